@@ -13,6 +13,7 @@ from affect_node.errors import AffectError
 from affect_node.face.circumplex import BINS
 from affect_node.face.config import CONFIG_FILE, ONNX_FILE, WEIGHTS_FILE, FaceConfig
 from affect_node.face.network import FaceEnsemble
+from affect_node.face.quantising import quantised
 from affect_node.files import write_atomically
 
 
@@ -35,7 +36,7 @@ class _Served(nn.Module):
 
 
 def save_network(network: FaceEnsemble, folder: Path) -> None:
-    """Write a model folder. Kernels are stored at half precision, and served as stored."""
+    """Write a model folder. Kernels are stored at half precision."""
     stored = {
         name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous().cpu()
         for name, tensor in network.state_dict().items()
@@ -44,7 +45,7 @@ def save_network(network: FaceEnsemble, folder: Path) -> None:
     rounded.load_state_dict(stored)
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / WEIGHTS_FILE, save(stored))
-    write_atomically(folder / ONNX_FILE, _to_onnx(rounded))
+    write_atomically(folder / ONNX_FILE, quantised(_to_onnx(rounded), network.config.size))
     write_atomically(folder / CONFIG_FILE, network.config.model_dump_json(indent=2).encode())
 
 

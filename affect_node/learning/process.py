@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from tempfile import TemporaryDirectory
 
 from affect_node.learning.job import Job, Plan, Verdict
 
@@ -14,9 +15,16 @@ _POLL_SECONDS = 0.05
 def run_in_worker(plan: Plan, job: Job, cancelled: threading.Event) -> Verdict:
     command = [sys.executable, "-m", "affect_node.learning.worker", str(os.getpid())]
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [*command, plan.model_dump_json()], stdin=pipe, stdout=pipe, stderr=pipe
-    ) as worker:
+    with (
+        TemporaryDirectory() as scratch,  # so that a killed worker leaves no weights behind
+        subprocess.Popen(
+            [*command, plan.model_dump_json()],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=os.environ | {"TMPDIR": scratch},
+        ) as worker,
+    ):
         finished = threading.Event()
         guard = threading.Thread(target=_kill_when_unwanted, args=(worker, cancelled, finished))
         guard.start()

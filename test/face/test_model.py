@@ -12,11 +12,12 @@ from affect_node.face.circumplex import BINS, bins_from_ratings, bins_from_votes
 from affect_node.face.config import PRESETS, SHIPPED_MODEL
 from affect_node.face.evaluation import CategoryScores, concordance
 from affect_node.face.export import load_network
+from affect_node.face.glances import Glances
 from affect_node.face.network import FaceEnsemble
-from affect_node.face.preprocess import grey_square
+from affect_node.face.reference import stage_features
 from affect_node.face.runtime import FacePrediction
 from affect_node.fusion import LEAST_CONFIDENCE
-from affect_node.learning.round.version import Version
+from affect_node.learning.round.reading import read_features
 
 
 def test_the_shipped_model_is_accurate_on_the_validation_set(tmp_path):
@@ -27,19 +28,27 @@ def test_the_shipped_model_is_accurate_on_the_validation_set(tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_served_export_matches_the_torch_network():
-    crops = [portrait()[50:170, 75:190], portrait()[60:160, 85:180], portrait()]
-    faces = torch.from_numpy(np.stack([grey_square(crop, 48) for crop in crops]))
-    network, served = load_network(SHIPPED_MODEL), FaceModel.load().predict(crops)
+def test_the_served_export_matches_the_torch_network_on_both_sides_of_a_face():
+    faces = validation_faces()[0][:100]
+    network, served = load_network(SHIPPED_MODEL), FaceModel.load().predict(faces)
     with torch.no_grad():
-        logits = network(faces)
-    assert served.branches == pytest.approx(network.calibrated(logits["category"]), abs=1e-4)
-    assert served.valence == pytest.approx(
-        logits["valence"].softmax(-1).mean(1).numpy() @ BINS, abs=1e-4
-    )
-    assert served.arousal == pytest.approx(
-        Version.load(SHIPPED_MODEL).read(faces).ratings[:, 1], abs=0.03
-    )
+        sides = [
+            read_features(network, stage_features(network, side))
+            for side in (torch.from_numpy(faces), torch.from_numpy(faces).flip(2))
+        ]
+    branches = (sides[0].branches + sides[1].branches).numpy() / 2
+    ratings = (sides[0].ratings + sides[1].ratings).numpy() / 2
+    assert np.abs(served.branches - branches).max(axis=(1, 2)).mean() < 0.02
+    assert np.c_[served.valence, served.arousal] == pytest.approx(ratings, abs=0.05)
+
+
+def test_a_followed_face_is_read_as_a_single_one_is_even_when_it_changes_at_once():
+    model, glances = FaceModel.load(), Glances()
+    one, other = validation_faces()[0][:2]
+    frames = [{"a": one}, {"a": one}, {"b": other, "a": one}, {"a": other, "b": other}, {}]
+    for crops in frames:
+        alone = model.predict(list(crops.values()))
+        assert glances.read(model, crops).branches == pytest.approx(alone.branches, abs=1e-5)
 
 
 def test_a_looser_or_tighter_crop_keeps_its_category():
