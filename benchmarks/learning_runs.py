@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from affect_node.face.evaluation import CategoryScores
 from affect_node.learning.learner import Learner
 from affect_node.learning.live import LiveModel
 from affect_node.learning.round import run_round
-from affect_node.learning.round.labels import Evidence, Labels, confident_labels
+from affect_node.learning.round.labels import Evidence, Labels
 from affect_node.learning.round.method import Method
 from affect_node.perceiver import CropPerceiver
 
@@ -37,21 +36,16 @@ def _true_labels(evidence: Evidence) -> Labels:
     return Labels.with_lessons(evidence.job, one_hot(truth, 8).float(), truth >= 0)
 
 
-def _labels_without_tracks(evidence: Evidence) -> Labels:
-    alone = replace(evidence.job, episodes=np.arange(len(evidence.job.faces)))
-    return confident_labels(replace(evidence, job=alone))
-
-
 METHODS = {
     "plain": Method(
         _own_labels, aligns_camera=False, tunes_trunk=False, anchors=False, gated=False
     ),
     "ours": Method(),
-    "true labels": Method(_true_labels, gated=False),
+    "true labels": Method(_true_labels),
     "no alignment": Method(aligns_camera=False),
     "no trunk tuning": Method(tunes_trunk=False),
     "no branch training": Method(trains_branches=False),
-    "no track agreement": Method(_labels_without_tracks),
+    "no track agreement": Method(follows_tracks=False),
     "no anchors": Method(anchors=False),
     "no gate": Method(gated=False),
 }

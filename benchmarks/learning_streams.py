@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import cv2
 import learning_cameras as cameras
 import numpy as np
 from numpy.random import Generator
+from staging import DATA
 
 from affect_node.face.augment import non_face
 from affect_node.face.dataset import NO_CATEGORY, FaceSet
 from affect_node.face.layouts import read_samples
 
-FERPLUS = Path(__file__).resolve().parents[2] / "shared/data/faces/ferplus"
+FERPLUS = DATA / "faces/ferplus"
 VIEWS = 4  # frames a track
 NEUTRAL, SAD = 0, 2
 CHANGING_CAMERAS = (cameras.column_noise, cameras.ghosted)

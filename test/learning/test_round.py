@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import pytest
 import torch
 from command import rows
 from footage import validation_faces
@@ -13,8 +12,9 @@ from affect_node.face.degrade import noisy, to_bytes
 from affect_node.face.reference import Reference
 from affect_node.learning.job import UNTAUGHT, Job, Plan
 from affect_node.learning.round import run_round
-from affect_node.learning.round.gate import Trial, objection
+from affect_node.learning.round.gate import Trial, objection, trunk_objection
 from affect_node.learning.round.labels import Labels
+from affect_node.learning.round.shots import Shots
 from affect_node.learning.round.version import Camera, Version
 
 NEUTRAL, SAD = 0, 2
@@ -110,33 +110,33 @@ def test_ten_lessons_fix_a_misread_resting_face(tmp_path):
     assert accuracy(tmp_path / "1", grainy) > accuracy(None, grainy) - 0.02
 
 
-def favour_one_category(version):
-    version.network.branches["category"].output.bias.data[2::8] += 5
-    return version
-
-
-def scramble_a_camera_trunk(version):
-    network = version.copy_with(None).network
-    network.trunk[1][0].weight.data = network.trunk[1][0].weight.data.roll(1, dims=0)
-    return Version(version.network, 100 * version.usual, Camera(network, version.usual))
-
-
-@pytest.mark.parametrize(
-    ("damage", "reason"),
-    [
-        (lambda version: version, ""),
-        (favour_one_category, "it forgets"),
-        (scramble_a_camera_trunk, "its trunk"),
-    ],
-)
-def test_the_gate_sees_harm_in_any_layer_without_labels(damage, reason):
+def test_the_gate_refuses_branches_that_forget():
     factory = Version.load(SHIPPED_MODEL)
     unlabelled = Labels(torch.zeros(40, 8), torch.zeros(40), torch.zeros(40, dtype=torch.bool))
-    trial = Trial(
-        torch.from_numpy(validation_faces()[0][:40]), unlabelled, Reference.load(SHIPPED_MODEL)
-    )
-    said = objection(damage(factory.copy_with(None)), factory, factory, trial)
-    assert " ".join(said.split()[:2]).rstrip(":") == reason
+    trial = Trial(Shots.of(validation_faces()[0][:40]), unlabelled, Reference.load(SHIPPED_MODEL))
+    candidate = factory.copy_with(None)
+    assert objection(candidate, factory, factory, trial) == ""
+
+    candidate.network.branches["category"].output.bias.data[SAD::8] += 5
+    assert objection(candidate, factory, factory, trial).startswith("it forgets")
+
+
+def test_the_gate_tells_a_sound_trunk_from_a_scrambled_one_without_labels():
+    sound = Version.load(SHIPPED_MODEL)
+    network = sound.copy_with(None).network
+    network.trunk[1][0].weight.data = network.trunk[1][0].weight.data.roll(1, dims=0)
+    scrambled = Version(sound.network, 100 * sound.usual, Camera(network, sound.usual))
+    trial = Shots.of(validation_faces()[0][:40].repeat(2, axis=0)), np.arange(80).reshape(-1, 2)
+
+    assert trunk_objection(scrambled, sound, *trial).startswith("its trunk")
+    assert trunk_objection(sound, scrambled, *trial) == ""
+
+
+def test_a_camera_is_learned_from_tracks_of_a_single_view(tmp_path):
+    tracks = np.arange(80)
+    job = Job(seen(validation_faces()[0][:80], striped), tracks, tracks, np.full(80, UNTAUGHT))
+    run_round(Plan(factory=SHIPPED_MODEL, current=SHIPPED_MODEL, candidate=tmp_path, seed=0), job)
+    assert accuracy(tmp_path, striped) > accuracy(None, striped) + 0.1
 
 
 def test_analyze_learns_repeatably_and_stores_no_picture(tmp_path):

@@ -2,23 +2,26 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import one_hot
 
 from affect_node.categories import CATEGORIES
 from affect_node.face.reference import Reference
+from affect_node.learning.round.discernment import discernment
 from affect_node.learning.round.labels import Labels
 from affect_node.learning.round.reading import Reading, read_features
+from affect_node.learning.round.shots import Shots
 from affect_node.learning.round.version import Version
 
 _FORGETTING = {False: 0.02, True: 0.05}  # a lesson is a deliberate change of mind
 _CONTRADICTION = 0.05
-_ESTRANGEMENT = 0.01
+_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True)
 class Trial:
-    faces: Tensor  # held out of training, or taught
+    shots: Shots  # held out of training, or taught
     labels: Labels
     reference: Reference
 
@@ -27,13 +30,24 @@ def objection(candidate: Version, live: Version, factory: Version, trial: Trial)
     """Why the candidate must not go live; empty if it may."""
     if reason := _forgetting(candidate, live, factory, trial):
         return reason
-    if not len(trial.faces):
+    if not len(trial.shots.faces):
         return "no face was left to check it on"
     # Unlike the anchors, these faces pass through every layer.
-    new, old = candidate.read(trial.faces), live.read(trial.faces)
+    new, old = candidate.read(trial.shots), live.read(trial.shots)
     if not (new.branches.isfinite().all() and new.ratings.isfinite().all()):
         return "its answers are not numbers"
-    return _contradiction(new, old, trial.labels) or _estrangement(new, old, trial.reference)
+    return _contradiction(new, old, trial.labels)
+
+
+def trunk_objection(candidate: Version, live: Version, shots: Shots, pairs: np.ndarray) -> str:
+    """Why a camera's new trunk must not go live. No label is involved, so a trunk cannot pass by
+    agreeing with itself. `pairs` are of held-out views."""
+    if len(pairs) < _FEWEST_PAIRS:
+        return "too few faces were left to check its trunk on"
+    new, old = (discernment(version, shots, pairs) for version in (candidate, live))
+    if new > old:
+        return ""
+    return f"its trunk tells held-out faces apart no better: {new:.2f}, against {old:.2f}"
 
 
 def _forgetting(candidate: Version, live: Version, factory: Version, trial: Trial) -> str:
@@ -63,21 +77,6 @@ def _contradiction(new: Reading, old: Reading, labels: Labels) -> str:
         checked = checked & ~lessons[new.probabilities.argmax(dim=1)]
     if lost[checked].sum() > 1 + _CONTRADICTION * checked.sum():
         return f"it loses {lost[checked].sum():.0f} of {checked.sum()} held-out confident faces"
-    return ""
-
-
-def _estrangement(new: Reading, old: Reading, reference: Reference) -> str:
-    """Its trunk must make held-out faces look no less like training faces. No label is involved,
-    so a trunk cannot pass by agreeing with itself."""
-    anchors = normalize(reference.anchors["category"].flatten(1))
-    new_likeness, old_likeness = (
-        (normalize(reading.features["category"].flatten(1)) @ anchors.T).amax(dim=1).mean()
-        for reading in (new, old)
-    )
-    if new_likeness < old_likeness - _ESTRANGEMENT:
-        return (
-            f"its trunk fits held-out faces worse: {new_likeness:.2f}, against {old_likeness:.2f}"
-        )
     return ""
 
 

@@ -12,6 +12,7 @@ from affect_node.face.constraints import allowed_categories
 from affect_node.face.runtime import PLAINLY_READABLE
 from affect_node.learning.job import UNTAUGHT, Job
 from affect_node.learning.round.reading import Reading
+from affect_node.learning.round.shots import is_mirrored
 
 _THRESHOLDS = (0.4, 0.7)
 _FIRM = 0.85
@@ -22,6 +23,12 @@ class Evidence:
     job: Job
     reading: Reading
     strangeness: Tensor  # (n,) how far each view's signature is from the factory's
+
+    def say(self, groups: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        """Each view's share in its group, (groups, views), by clearness; and each view's group."""
+        _, numbers = np.unique(groups, return_inverse=True)
+        members = one_hot(torch.from_numpy(numbers)).T.float()
+        return normalize(members * self.strangeness.clamp(min=0.6) ** -4, p=1, dim=1), numbers
 
 
 @dataclass(frozen=True)
@@ -47,20 +54,19 @@ class Labels:
         """Which faces carry a label of the ensemble's own."""
         return (self.weights > 0) & ~self.taught
 
-    def without(self, rows: Tensor) -> "Labels":
-        return replace(self, weights=self.weights * ~rows)
+    def without(self, rows: np.ndarray) -> "Labels":
+        return replace(self, weights=self.weights * torch.from_numpy(~rows))
 
-    def only(self, rows: Tensor) -> "Labels":
+    def only(self, rows: np.ndarray) -> "Labels":
         return Labels(self.targets[rows], self.weights[rows], self.taught[rows])
 
 
 def confident_labels(evidence: Evidence) -> Labels:
     """One label an episode, led by its clearest views, where everything agrees on it."""
     reading = evidence.reading
-    _, numbers = np.unique(evidence.job.episodes, return_inverse=True)
-    members = one_hot(torch.from_numpy(numbers)).T.float()  # (episodes, views)
-    say = normalize(members * evidence.strangeness.clamp(min=0.6) ** -4, p=1, dim=1)
-    branches = torch.einsum("ev,vbc->ebc", say, reading.branches)
+    say, numbers = evidence.say(evidence.job.episodes)
+    # A geometric mean, since a plain one of noisy views leans towards the common categories.
+    branches = torch.einsum("ev,vbc->ebc", say, (reading.branches + 1e-9).log()).softmax(dim=2)
     probabilities = branches.mean(dim=1)
     confidence, categories = probabilities.max(dim=1)
 
@@ -74,6 +80,13 @@ def confident_labels(evidence: Evidence) -> Labels:
     readable = say @ reading.features["readable"].sigmoid() > PLAINLY_READABLE
     sure = readable & branches_agree & tasks_agree & ~dissent.any(dim=1) & confident
     return Labels.with_lessons(evidence.job, probabilities[numbers], sure[numbers])
+
+
+def agreed_features(evidence: Evidence) -> Tensor:
+    """For each view, the category features of its episode's views that face the same way."""
+    episodes = evidence.job.episodes
+    say, numbers = evidence.say(2 * episodes + is_mirrored(len(episodes)))
+    return torch.tensordot(say, evidence.reading.features["category"], dims=1)[numbers]
 
 
 def _thresholds(confidence: Tensor, categories: Tensor) -> Tensor:

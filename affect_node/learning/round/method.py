@@ -9,6 +9,7 @@ from affect_node.learning.round.labels import Evidence, Labels, confident_labels
 @dataclass(frozen=True)
 class Method:
     label: Callable[[Evidence], Labels] = confident_labels
+    follows_tracks: bool = True
     aligns_camera: bool = True
     tunes_trunk: bool = True
     trains_branches: bool = True

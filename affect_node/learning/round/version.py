@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from affect_node.face.config import CAMERA_FOLDER
 from affect_node.face.export import load_network, save_network
 from affect_node.face.network import FaceEnsemble
 from affect_node.face.reference import stage_features
-from affect_node.face.signature import load_signature, save_signature, signatures, taken_by
+from affect_node.face.signature import load_signature, save_signature, taken_by
 from affect_node.face.workers import mixed_precision
 from affect_node.learning.round.reading import Reading, read_features
+from affect_node.learning.round.shots import Shots
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,12 @@ class Version:
         return replace(self, network=deepcopy(self.network), camera=camera)
 
     @torch.no_grad()
-    def read(self, faces: Tensor) -> Reading:
+    def read(self, shots: Shots) -> Reading:
         """Each face through the trunk that `FaceModel` would choose for it."""
+        faces = shots.faces
         routes = [(self.network, np.ones(len(faces), bool))]
         if self.camera:
-            own = taken_by(self.camera.signature, signatures(faces.numpy()), self.usual)
+            own = taken_by(self.camera.signature, shots.signatures, self.usual)
             routes = [(self.camera.network, own), (self.network, ~own)]
         with mixed_precision():
             parts = [stage_features(network, faces[rows]) for network, rows in routes if rows.any()]
