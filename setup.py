@@ -27,6 +27,7 @@ setup(
     install_requires=[
         "ai-edge-litert>=1.2",
         "flatbuffers",
+        "lap>=0.5.12",
         "matplotlib",
         "numpy>=1.26",
         "onnx>=1.16",

@@ -15,7 +15,7 @@ from typing import Literal
 from affect_node.errors import AffectError
 from affect_node.settings import Settings, folder_named
 
-_LIBRARIES = ("numpy", "scipy", "cv2", "PIL", "onnxruntime", "ai_edge_litert.interpreter")
+_LIBRARIES = ("numpy", "scipy", "lap", "cv2", "PIL", "onnxruntime", "ai_edge_litert.interpreter")
 _LEAST_FREE_BYTES = 200_000_000
 
 

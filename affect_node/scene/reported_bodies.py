@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from affect_node.body.runtime import BodyModel
 from affect_node.body.skeleton import Skeleton
@@ -16,7 +16,7 @@ from affect_node.vision.pairing import pair_up
 from affect_node.vision.square import Square
 
 # Azure Kinect's colour camera sees 90 degrees across, and 6 degrees higher than its depth camera.
-_DEPTH_TO_COLOUR = Rotation.from_euler("x", -6, degrees=True).as_matrix()
+_DEPTH_TO_COLOUR, _ = cv2.Rodrigues(np.radians([-6.0, 0, 0]))
 _NEAREST_METRES = 0.1
 _FURTHEST_HEAD = 2.0  # from its face, in the face's sides: two detectors see at different times
 _LOYALTY = 0.5  # how much nearer another face must be to take a body over

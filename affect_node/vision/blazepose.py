@@ -7,7 +7,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from affect_node.body.joints import BLAZEPOSE
 from affect_node.body.skeleton import Skeleton
@@ -57,7 +56,7 @@ class BlazePose:
         points = region.to_image(landmarks[:, :2] / self._model.size)
         count = len(BLAZEPOSE)
         in_view = ((points >= 0) & (points < image.shape[1::-1])).all(axis=1)
-        confidence = expit(landmarks[:, 3:].min(axis=1)) * in_view
+        confidence = (1 + np.tanh(landmarks[:, 3:].min(axis=1) / 2)) / 2 * in_view  # a sigmoid
         # Two more landmarks give the middle of the hips, and a point above the head.
         (x, y), (up_x, up_y) = points[count], points[count + 1] - points[count]
         following = Square(x, y, 2 * _MARGIN * math.hypot(up_x, up_y), math.atan2(up_x, -up_y))

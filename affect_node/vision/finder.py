@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from affect_node.vision.blazeface import BlazeFace, Detection, same_face
+from affect_node.vision.false_leads import FalseLeads
 from affect_node.vision.search import Search
 from affect_node.vision.square import Square
 from affect_node.vision.stillness import Stillness
@@ -31,7 +32,7 @@ class FaceFinder:
     def reset(self) -> None:
         """Search the whole of the next frame, which may have another size."""
         self._search: Search | None = None
-        self._stillness = Stillness()
+        self._stillness, self._false_leads = Stillness(), FalseLeads()
 
     def find(
         self,
@@ -64,8 +65,12 @@ class FaceFinder:
             if len(faces) == MAX_PEOPLE or self._stillness.may_skip(image, window, faces):
                 continue
             false_leads = 0
-            for candidate in filter(is_new, self._candidates(image, window)):
-                false_leads += not admit(self._confirmed(image, candidate))
+            for lead in self._candidates(image, window):
+                if not is_new(lead.face) or self._false_leads.repeats(lead, now):
+                    continue
+                if not admit(self._confirmed(image, lead.face)):
+                    self._false_leads.add(lead, now)
+                    false_leads += 1
                 if false_leads == _MOST_FALSE_LEADS:
                     break
         return faces
@@ -84,11 +89,11 @@ class FaceFinder:
             return None
         return near.face if near.score >= 0.5 else far.face
 
-    def _candidates(self, image: np.ndarray, window: Square) -> list[Square]:
+    def _candidates(self, image: np.ndarray, window: Square) -> list[Detection]:
         found = self._far.detect(image, window, _CANDIDATE_SCORE)
         if window.side >= max(image.shape):
             found = self._near.detect(image, window.scaled(1.5), 0.6) + found  # close-ups
-        return [detection.face for detection in found]
+        return found
 
     def _confirmed(self, image: np.ndarray, candidate: Square) -> Square | None:
         """A candidate's tilt is a poor guess, so look upright first and then at the tilt found."""

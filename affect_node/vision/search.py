@@ -10,7 +10,7 @@ from affect_node.vision.square import Square
 _WINDOW_IN_FACES = 12  # the far detector finds faces down to this fraction of its window
 _LEVEL_RATIO = 2.5
 _SWEEP_SECONDS = 0.4
-_SLOW_SWEEP_SECONDS = 0.85  # for the smallest faces of a large image
+_SLOW_SWEEP_SECONDS = 0.9  # for the smallest faces of a large image
 _MOST_WINDOWS_IN_A_FAST_SWEEP = 8
 # A few faces are missed at any one scale, so the image is also combed, slowly, at a finer one.
 _COMB_WINDOW_IN_FACES = 8
@@ -63,7 +63,11 @@ def _levels(width: int, height: int, min_size: int) -> list[list[Square]]:
     while side > smallest:
         # Tiles overlap by the largest face that the level above could miss.
         overlap = side / _WINDOW_IN_FACES
-        side = side / _LEVEL_RATIO if side / _LEVEL_RATIO > 1.25 * smallest else smallest
+        side /= _LEVEL_RATIO
+        if side <= 1.25 * smallest:
+            side = smallest
+        elif side < min(width, height) < 1.5 * side:  # one row of tiles, at a third of the cost
+            side = min(width, height)
         levels.append(_tiles(width, height, side, overlap))
     return levels
 

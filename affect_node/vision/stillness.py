@@ -9,8 +9,9 @@ import numpy as np
 from affect_node.vision.square import Square
 
 _CELLS = 24  # a side, so that the smallest face a window can show covers four
-_NOTICEABLE = 10  # levels of 255, which a cell's sensor noise stays below
-_SEARCH_EVERY = 5  # turns, even so
+_NOTICEABLE = (4, 10)  # levels of 255 in a dark and a lit window; a cell's noise stays below
+_LIT = 80
+_SEARCH_EVERY = 12  # turns, even so
 _CENTRES = (np.mgrid[:_CELLS, :_CELLS].T + 0.5) / _CELLS
 
 
@@ -28,15 +29,18 @@ class Stillness:
         """Changes in the `known` faces do not count. Any other earns two searches."""
         cells = window.cut(image, _CELLS, fineness=6)
         last = self._searched.get(window)
-        if not last or _has_changed(cv2.absdiff(cells, last.cells), window, known):
+        if not last or _has_changed(cells, last.cells, window, known):
             self._searched[window] = _Searched(cells)
             return False
         last.quiet_turns += 1
         return last.quiet_turns % _SEARCH_EVERY != 1
 
 
-def _has_changed(difference: np.ndarray, window: Square, known: Sequence[Square]) -> bool:
-    places = window.to_image(_CENTRES[difference.max(axis=2) > _NOTICEABLE])
+def _has_changed(
+    cells: np.ndarray, before: np.ndarray, window: Square, known: Sequence[Square]
+) -> bool:
+    noticeable = np.interp(before.mean(), (0, _LIT), _NOTICEABLE)
+    places = window.to_image(_CENTRES[cv2.absdiff(cells, before).max(axis=2) > noticeable])
     for face in known:
         places = places[np.linalg.norm(places - face.centre, axis=1) > 0.8 * face.side]
     return len(places) > 0
