@@ -1,4 +1,5 @@
-"""Pictures from files, bytes and callers, as 8-bit BGR or grey arrays of a bounded size."""
+"""Pictures from files, bytes and callers, as 8-bit BGR or grey arrays of a bounded size;
+and videos to write them to."""
 
 import io
 import warnings
@@ -13,6 +14,7 @@ from affect_node.errors import AffectError
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 PHONE_SUFFIXES = {".heic", ".heif"}  # not readable, but never to be passed over in silence
+VIDEO_CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 MAX_PIXELS = 64_000_000
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 
@@ -69,3 +71,11 @@ def _declared_size(file: BinaryIO) -> tuple[int, int]:
         raise AffectError(f"the image is far past the limit of {MAX_PIXELS:,} pixels") from error
     except (OSError, ValueError) as error:
         raise AffectError(f"not an image in one of {', '.join(_FORMATS)}") from error
+
+
+def open_video(path: Path, rate: float, size: tuple[int, int]) -> cv2.VideoWriter:
+    codec = cv2.VideoWriter.fourcc(*VIDEO_CODECS[path.suffix.lower()])
+    writer = cv2.VideoWriter(str(path.absolute()), cv2.CAP_FFMPEG, codec, rate, size)
+    if not writer.isOpened():
+        raise AffectError(f"no video can be written in {path.parent}")
+    return writer

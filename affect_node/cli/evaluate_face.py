@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from affect_node.cli.options import Assignments, ParamsFile
-from affect_node.errors import AffectError
 
 
 def evaluate_face(
@@ -27,10 +26,10 @@ def evaluate_face(
     from affect_node.learning.live import LiveModel
     from affect_node.learning.store import FACTORY, Store
     from affect_node.parameter_files import read_settings
+    from affect_node.results import output_file
     from affect_node.settings import folder_named
 
-    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise AffectError(f"{plot} must end in .png, .svg or .pdf")
+    plot_file = plot and output_file(plot, (".png", ".svg", ".pdf"))
     settings = read_settings(params, assignments or [])
     scored = FaceModel.load(model or folder_named(settings.face_model), settings.threads)
     if state:
@@ -42,7 +41,8 @@ def evaluate_face(
     print("\n".join(scores.lines()) if scores else "category: no labels to score against")
     print(rating_line("valence", prediction.valence, faces.ratings["valence"]))
     print(rating_line("arousal", prediction.arousal, faces.ratings["arousal"]))
-    if plot:
+    if plot_file:
         from affect_node.face.plots import draw_evaluation
 
-        draw_evaluation(plot, scores, prediction, faces.categories)
+        with plot_file as draft:
+            draw_evaluation(draft, scores, prediction, faces.categories)

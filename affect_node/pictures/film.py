@@ -7,13 +7,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from affect_node.errors import AffectError
+from affect_node.images import VIDEO_CODECS, open_video
 from affect_node.pictures.overlay import draw_overlay
 from affect_node.record import Result
 from affect_node.recordings import Frame
 from affect_node.results import Writer, output_file
 
-_CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 _STILLS = (".png", ".jpg", ".jpeg")
 _FRAMES_TO_TIME = 10
 _USUAL_RATE = 10.0
@@ -22,7 +21,7 @@ _LONGEST_SIDE = 3840
 
 @contextmanager
 def open_overlay(path: Path) -> Iterator[Writer]:
-    with output_file(path, (*_CODECS, *_STILLS)) as draft:
+    with output_file(path, (*VIDEO_CODECS, *_STILLS)) as draft:
         kind = _Still if path.suffix.lower() in _STILLS else _Film
         with closing(kind(draft)) as pictures:
             yield pictures.add
@@ -73,11 +72,7 @@ class _Film:
         (times, pictures), self._first = zip(*self._first, strict=True), []
         steps = [step for step in np.diff(times) if 0.004 < step <= 2]
         rate = round(1 / float(np.mean(steps)), 2) if steps else _USUAL_RATE
-        codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
-        path = str(self._path.absolute())
-        self._writer = cv2.VideoWriter(path, cv2.CAP_FFMPEG, codec, rate, self._size)
-        if not self._writer.isOpened():
-            raise AffectError(f"no video can be written in {self._path.parent}")
+        self._writer = open_video(self._path, rate, self._size)
         for picture in pictures:
             self._writer.write(picture)
 

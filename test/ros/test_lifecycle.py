@@ -1,6 +1,5 @@
 """The node in this process, where its threads, files and memory can be counted."""
 
-import ctypes
 import gc
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import TransitionCallbackReturn
 from robot import Robot
 
+from affect_node.inference import return_freed_memory
 from affect_node.ros.node import AffectNode
 from affect_node.scene import Scene
 
@@ -39,7 +39,7 @@ def see_someone(robot):
 
 def holdings(node):
     gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)
+    return_freed_memory()
     me = Path("/proc/self")
     return {
         "threads": len(list((me / "task").iterdir())),

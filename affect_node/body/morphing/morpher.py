@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -77,11 +78,12 @@ class Morpher:
     def _with_labels_inferred(self, clips: Sequence[Clip]) -> list[Clip]:
         """Where a clip has no label that the model knows, the classifier supplies one."""
         known = label_indices(clips, self.predictor.config) >= 0
-        filled = []
-        for clip, verdicts, row in zip(clips, classify(self.predictor, clips), known, strict=True):
-            guessed = (task for task, given in zip(verdicts, row, strict=True) if not given)
-            labels = clip.labels | {task: verdicts[task].label for task in guessed}
-            filled.append(replace(clip, labels=labels))
+        filled, unsure = list(clips), np.flatnonzero(~known.all(axis=1))
+        guesses = classify(self.predictor, [clips[row] for row in unsure])
+        for row, verdicts in zip(unsure, guesses, strict=True):
+            guessed = compress(verdicts, ~known[row])
+            labels = clips[row].labels | {task: verdicts[task].label for task in guessed}
+            filled[row] = replace(clips[row], labels=labels)
         return filled
 
     def _units(self, clips: Sequence[Clip]) -> torch.Tensor:
