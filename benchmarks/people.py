@@ -36,7 +36,7 @@ def groups():
 def newcomers():
     """Someone appears from nowhere, at a random place and moment, beside someone already there."""
     rng, finder = np.random.default_rng(0), perceiver()
-    for size, face_width in [(VGA, 40), (VGA, 100), *((FULL_HD, px) for px in (40, 70, 90, 200))]:
+    for size, face_width in [(VGA, 40), (VGA, 100), *((FULL_HD, px) for px in (40, 70, 200))]:
         resident, clock, delays = (0, 60, 70, 60), 0, []
         before = staged([resident], size)
         for person in range(FIRST_PERSON, FIRST_PERSON + 20):

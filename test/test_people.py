@@ -12,8 +12,11 @@ from staging import crossing, group, staged, three_people, who_is_at, with_hand_
 
 from affect_node import Perceiver, Settings
 from affect_node.scene.view import ReportedFace, Reports
+from affect_node.vision.blazeface import Detection
+from affect_node.vision.false_leads import FalseLeads
 from affect_node.vision.finder import MAX_PEOPLE
 from affect_node.vision.search import Search
+from affect_node.vision.square import Square
 
 
 @pytest.fixture
@@ -55,6 +58,20 @@ def test_a_newcomer_is_found_in_time(lfw, size, face_width, frames):
     x, y = size[0] - 70, size[1] - 90  # in the window that is searched last
     empty, entered = staged([], size), staged([(400, x, y, face_width)], size)
     assert who_is_at(play(perceiver(), [empty] + [entered] * frames, 30)[-1], x, y)
+
+
+def test_a_newcomer_to_a_still_dim_room_is_found_in_time(lfw):
+    empty, entered = (staged(people) // 5 for people in ([], [(400, 500, 300, 70)]))
+    assert who_is_at(play(perceiver(), [empty] * 40 + [entered] * 15, 30)[-1], 500, 300)
+
+
+def test_a_false_lead_is_passed_over_until_it_looks_likelier_or_time_has_passed():
+    leads, lamp = FalseLeads(), Square(100, 100, 50)
+    leads.add(Detection(lamp, 0.25), now=0)
+    assert leads.repeats(Detection(Square(103, 98, 55), 0.3), now=1)
+    assert not leads.repeats(Detection(lamp, 0.4), now=1)
+    assert not leads.repeats(Detection(lamp.scaled(3), 0.25), now=1)
+    assert not leads.repeats(Detection(lamp, 0.25), now=4)
 
 
 def test_no_frame_but_the_first_pays_for_a_full_search():

@@ -62,7 +62,8 @@ class FaceFinder:
         for guess in expected:
             admit(self.closest(image, guess))
         for window in self._search.due(now):
-            if len(faces) == MAX_PEOPLE or self._stillness.may_skip(image, window, faces):
+            sway = window in self._search.shortcuts
+            if len(faces) == MAX_PEOPLE or self._stillness.may_skip(image, window, faces, sway):
                 continue
             false_leads = 0
             for lead in self._candidates(image, window):

@@ -38,6 +38,7 @@ class Search:
     def __init__(self, width: int, height: int, min_size: int) -> None:
         *coarse, finest = _levels(width, height, min_size)
         windows = [window for level in coarse for window in level]
+        self.shortcuts = set(windows[1:])  # the finest windows see the same faces, only later
         if len(finest) <= _MOST_WINDOWS_IN_A_FAST_SWEEP:
             self._sweeps = [_Sweep(windows + finest, _SWEEP_SECONDS)]
         else:
@@ -63,11 +64,7 @@ def _levels(width: int, height: int, min_size: int) -> list[list[Square]]:
     while side > smallest:
         # Tiles overlap by the largest face that the level above could miss.
         overlap = side / _WINDOW_IN_FACES
-        side /= _LEVEL_RATIO
-        if side <= 1.25 * smallest:
-            side = smallest
-        elif side < min(width, height) < 1.5 * side:  # one row of tiles, at a third of the cost
-            side = min(width, height)
+        side = side / _LEVEL_RATIO if side / _LEVEL_RATIO > 1.25 * smallest else smallest
         levels.append(_tiles(width, height, side, overlap))
     return levels
 

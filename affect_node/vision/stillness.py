@@ -25,22 +25,32 @@ class Stillness:
     def __init__(self) -> None:
         self._searched: dict[Square, _Searched] = {}
 
-    def may_skip(self, image: np.ndarray, window: Square, known: Sequence[Square]) -> bool:
-        """Changes in the `known` faces do not count. Any other earns two searches."""
+    def may_skip(
+        self, image: np.ndarray, window: Square, known: Sequence[Square], allow_sway: bool
+    ) -> bool:
+        """Changes in the `known` faces do not count. Any other earns two searches.
+
+        With `allow_sway`, nor does a colour that has only come over from the next cell.
+        """
         cells = window.cut(image, _CELLS, fineness=6)
         last = self._searched.get(window)
-        if not last or _has_changed(cells, last.cells, window, known):
+        if not last or _lies_outside(_changes(cells, last.cells, allow_sway), window, known):
             self._searched[window] = _Searched(cells)
             return False
         last.quiet_turns += 1
         return last.quiet_turns % _SEARCH_EVERY != 1
 
 
-def _has_changed(
-    cells: np.ndarray, before: np.ndarray, window: Square, known: Sequence[Square]
-) -> bool:
+def _changes(cells: np.ndarray, before: np.ndarray, allow_sway: bool) -> np.ndarray:
+    """The centres of the cells that have changed, running 0..1 across the window."""
+    reach = np.ones((3, 3) if allow_sway else (1, 1), np.uint8)
+    nearest = cells.clip(cv2.erode(before, reach), cv2.dilate(before, reach))
     noticeable = np.interp(before.mean(), (0, _LIT), _NOTICEABLE)
-    places = window.to_image(_CENTRES[cv2.absdiff(cells, before).max(axis=2) > noticeable])
+    return _CENTRES[cv2.absdiff(cells, nearest).max(axis=2) > noticeable]
+
+
+def _lies_outside(changes: np.ndarray, window: Square, known: Sequence[Square]) -> bool:
+    places = window.to_image(changes)
     for face in known:
         places = places[np.linalg.norm(places - face.centre, axis=1) > 0.8 * face.side]
     return len(places) > 0
