@@ -18,7 +18,7 @@ from affect_node.face.evaluation import category_scores
 from affect_node.face.layouts import read_samples
 
 
-def main(epochs: int = 3) -> None:
+def main(epochs: int = 2) -> None:
     faces = FaceSet.collect(read_samples(FERPLUS, training=False), 48)
     print("| tasks | CPU minutes | accuracy | valence RMSE | arousal RMSE |")
     for tasks in (",".join(TASKS), *TASKS):

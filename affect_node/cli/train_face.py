@@ -19,6 +19,10 @@ def train_face(
         str | None,
         Option(metavar="MODEL", help="Start from this folder, or `shipped`, not from a preset."),
     ] = None,
+    keep: Annotated[
+        float,
+        Option(min=0, max=1, help="Average this share of MODEL back into the result."),
+    ] = 0,
     epochs: Annotated[int, Option(min=1)] = 15,
     batch_size: Annotated[int, Option(min=2)] = 192,
     learning_rate: Annotated[
@@ -39,6 +43,8 @@ def train_face(
 
     if (output / CONFIG_FILE).exists():
         raise AffectError(f"{output} already holds a model: choose another folder, or delete it")
+    if keep and not fine_tune:
+        raise AffectError("--keep needs a model to keep: name one with --fine-tune")
     base = None
     if fine_tune:
         base = load_network(SHIPPED_MODEL if fine_tune == "shipped" else Path(fine_tune))
@@ -52,7 +58,7 @@ def train_face(
     if base:
         network.load_state_dict(base.state_dict(), strict=False)
     usual_rate = 3e-4 if base else {"robot": 3e-3, "paper": 1e-3}[preset]
-    recipe = Recipe(epochs, batch_size, learning_rate or usual_rate, seed)
+    recipe = Recipe(epochs, batch_size, learning_rate or usual_rate, seed, keep)
     faces = FaceSet.collect(read_samples(dataset, training=True), config.size)
     with join_workers() as workers:
         train(network, faces, recipe, output, workers)

@@ -11,12 +11,13 @@ _AFFORDABLE_ACCURACY = 0.003
 
 @torch.no_grad()
 def category_logits(network: FaceEnsemble, images: np.ndarray, rows: np.ndarray) -> Tensor:
-    """(rows, branches, 8), on the CPU."""
+    """(rows, 2 * branches, 8), on the CPU: of each face and its mirror image, as when serving."""
     network.eval()
     device = network.temperature.device
     chunks = np.array_split(rows, len(rows) // 128 + 1)
     faces = (torch.from_numpy(images[chunk]).to(device) for chunk in chunks)
-    return torch.cat([network(chunk)["category"].cpu() for chunk in faces])
+    sides = ([network(side)["category"].cpu() for side in (one, one.flip(2))] for one in faces)
+    return torch.cat([torch.cat(both, dim=1) for both in sides])
 
 
 def calibrate(network: FaceEnsemble, logits: Tensor, categories: Tensor) -> None:

@@ -2,7 +2,8 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import nn
 from torch.optim import Optimizer
 
 from affect_node.errors import AffectError
+from affect_node.face.averaging import average_with
 from affect_node.face.batches import batches
 from affect_node.face.calibration import calibrate, category_logits
 from affect_node.face.checkpoint import Checkpoint
@@ -33,6 +35,8 @@ class Recipe:
     batch_size: int
     learning_rate: float
     seed: int
+    # Of the starting weights. It acts only at the end, so a run may resume with another.
+    kept_share: float = field(default=0.0, repr=False)
 
 
 def train(
@@ -49,6 +53,7 @@ def train(
     run = f"{recipe} {network.config} {_digest(targets)}"
     checkpoint = Checkpoint(folder / CHECKPOINT_FILE, run, network, optimizers)
     folder.mkdir(parents=True, exist_ok=True)
+    start = deepcopy(network).cpu()
     if first_epoch := checkpoint.restore():
         note(f"resuming after epoch {first_epoch}")
     loss_of = EnsembleLoss(targets, network.config.branches).to(workers.device)
@@ -83,6 +88,8 @@ def train(
 
     if workers.leads:
         network.cpu().eval()
+        if recipe.kept_share:
+            average_with(network, start, recipe.kept_share, faces.images, training_rows)
         if tunable:
             calibrate(network, category_logits(network, faces.images, tuning_rows), categories)
         save_reference(network, faces, training_rows, folder)

@@ -24,7 +24,7 @@ def test_the_shipped_model_is_accurate_on_the_validation_set(tmp_path):
     report = output("evaluate", "face", shared("faces/ferplus"), "--plot", tmp_path / "plot.png")
     accuracy = report.splitlines()[0]
     assert accuracy.endswith("2810 faces")
-    assert float(accuracy.split()[1].rstrip("%")) >= 86
+    assert float(accuracy.split()[1].rstrip("%")) >= 87.3
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 

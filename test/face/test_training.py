@@ -13,6 +13,8 @@ from command import affect, output, refusal
 from footage import validation_faces
 
 from affect_node import FaceModel
+from affect_node.face.config import SHIPPED_MODEL
+from affect_node.face.export import load_network
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +35,18 @@ def test_fine_tuning_learns_the_users_labels_and_never_overwrites(dataset, tmp_p
     report = output("evaluate", "face", dataset, "--model", tmp_path / "model")
     assert float(report.split()[1].rstrip("%")) > 70
     assert "already holds a model" in refusal(*command)
+
+
+def test_keep_averages_the_start_back_in(dataset, tmp_path):
+    command = ("train", "face", dataset, "--epochs", 1, "--learning-rate", 0.003, "-o")
+    for share in (0, 0.25):
+        output(*command, tmp_path / str(share), "--fine-tune", "shipped", "--keep", share)
+    start, tuned, averaged = (
+        load_network(folder).trunk[0][0].weight.detach()
+        for folder in (SHIPPED_MODEL, tmp_path / "0", tmp_path / "0.25")
+    )
+    assert (averaged - tuned.lerp(start, 0.25)).norm() < 0.1 * (tuned - start).norm()
+    assert "--fine-tune" in refusal(*command, tmp_path / "new", "--keep", 0.5)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(dataset, tmp_path):
