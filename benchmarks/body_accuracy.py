@@ -7,16 +7,16 @@ python benchmarks/body_accuracy.py ablation
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import typer
+from staging import DATA
 
 from affect_node.body.clip import Clip
 from affect_node.body.evaluation import Score, Split, cross_validate, scores, splits_by
 from affect_node.body.formats.reading import read_clips
 from affect_node.body.training.recipe import Recipe
 
-SKELETONS = Path(__file__).resolve().parents[2] / "shared" / "data" / "skeletons"
+SKELETONS = DATA / "skeletons"
 app = typer.Typer()
 
 

@@ -5,13 +5,14 @@ python benchmarks/body_camera.py abstention
 python benchmarks/body_camera.py speed
 """
 
-import time
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 import typer
 from body_accuracy import SKELETONS
 from safetensors.torch import load_file
+from speed_api import milliseconds
 
 from affect_node.body.classification import clip_logits
 from affect_node.body.clip import RATE, Clip
@@ -127,22 +128,24 @@ def abstention() -> None:
 
 @app.command()
 def speed() -> None:
-    """CPU time of one step of a moving person's stream, and of one BlazePose estimate."""
+    """CPU time of one step of a moving person's stream, and of one BlazePose estimate, in turns."""
     walk = read_clips([SKELETONS / "bandai2"])[-1].motion()
-    frames = skeletons(film(walk, np.random.default_rng(0))) * 20
+    frames = skeletons(film(walk, np.random.default_rng(0)))
     stream = BodyModel.load().stream()
-    start = time.process_time()
-    for frame, skeleton in enumerate(frames):
-        stream.update(skeleton, frame / RATE)
-    step = (time.process_time() - start) / len(frames)
-
     pose = BlazePose(Settings().models_folder, threads=1)
     image = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)
-    start = time.process_time()
-    for _ in range(100):
+    stamps = count(0, 1 / RATE)
+
+    def steps() -> None:
+        for skeleton in frames:
+            stream.update(skeleton, next(stamps))
+
+    def one_pose() -> None:
         pose.estimate(image, Square(320, 240, 400), Square(320, 120, 40), [])
-    estimate = (time.process_time() - start) / 100
-    print(f"step {1e3 * step:.2f} ms, pose {1e3 * estimate:.1f} ms: 1/{estimate / step:.0f}")
+
+    turns = [(milliseconds(steps) / len(frames), milliseconds(one_pose, 8)) for _ in range(21)]
+    step, estimate = np.median(turns, axis=0)
+    print(f"step {step:.2f} ms, pose {estimate:.1f} ms: 1/{estimate / step:.1f}")
 
 
 if __name__ == "__main__":

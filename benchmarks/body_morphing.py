@@ -90,6 +90,9 @@ def judged_independently(every: int) -> None:
     unlabelled = [replace(clip, labels={}) for clip in normal]
 
     print(f"{len(normal)} clips; action recognised in {actions.accuracy(normal, 'action'):.1f}%\n")
+    for style in STYLES:
+        real = [clip for clip in clips if clip.labels["style"] == style]
+        print(f"jitter ratio of real {style} clips: {jitter(real) / jitter(normal):.2f}")
     print("| sweep | style | gain | movement gain | action | worst bone change | jitter ratio |")
     for plain in (False, True):
         for style in STYLES:

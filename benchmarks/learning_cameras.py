@@ -36,17 +36,17 @@ def from_above(face: np.ndarray, rng: Generator) -> np.ndarray:
 
 def column_noise(face: np.ndarray, rng: Generator) -> np.ndarray:
     """A sensor whose columns each have their own offset."""
-    return to_bytes(face + rng.normal(0, 28, (1, 48)))
+    return to_bytes(face + rng.normal(0, 36, (1, 48)))
 
 
 def ghosted(face: np.ndarray, rng: Generator) -> np.ndarray:
     """A second image, as through a thick cover glass."""
-    return cv2.addWeighted(face, 0.55, _remapped(face, _COLUMNS + 2, _ROWS + 4), 0.45, 0)
+    return cv2.addWeighted(face, 0.5, _remapped(face, _COLUMNS + 3, _ROWS + 5), 0.5, 0)
 
 
 def oversharpened(face: np.ndarray, rng: Generator) -> np.ndarray:
-    grainy = noisy(face, 0.3, rng)
-    return to_bytes(7.0 * grainy - 6.0 * cv2.GaussianBlur(grainy, (0, 0), 1.5))
+    grainy = noisy(face, 0.45, rng)
+    return to_bytes(9.0 * grainy - 8.0 * cv2.GaussianBlur(grainy, (0, 0), 1.5))
 
 
 def night(face: np.ndarray, rng: Generator) -> np.ndarray:
@@ -57,7 +57,7 @@ def night(face: np.ndarray, rng: Generator) -> np.ndarray:
 
 def from_below(face: np.ndarray, rng: Generator) -> np.ndarray:
     height = 47 - _ROWS
-    return _remapped(face, 24 + (_COLUMNS - 24) * (0.8 + height / 55), 47 - height**1.3 / 2.4)
+    return _remapped(face, 24 + (_COLUMNS - 24) * (0.75 + height / 45), 47 - height**1.45 / 4)
 
 
 def _remapped(face: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:

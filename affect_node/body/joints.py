@@ -81,7 +81,7 @@ def _spellings(joint: str) -> list[str]:
 def standard_joints(positions: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
     """Pick JOINTS from (..., J, D), as (..., 21, D) with NaN for those that are missing."""
     indices = find_joints(names, (*JOINTS, "left_ear", "right_ear"))
-    picked = np.where(indices[:, None] >= 0, positions[..., indices, :], np.nan)
+    picked = np.where(indices[:, None] >= 0, positions.take(indices, axis=-2), np.nan)
     joints = picked[..., : len(JOINTS), :]
     if indices[HEAD] < 0:
         joints[..., HEAD, :] = _head_from_face(*(picked[..., part, :] for part in (-2, -1, NOSE)))

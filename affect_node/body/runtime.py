@@ -1,5 +1,6 @@
 """Live estimates of one person's affect and action, without torch."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,7 +93,7 @@ class BodyStream:
         self._to_y_up: np.ndarray | None = None
         self._poses: deque[np.ndarray] = deque(maxlen=_WINDOW_FRAMES)
         self._sums = np.zeros(2 + sum(self._model.predictor.config.classes))
-        self._estimate = BodyEstimate.unknown()
+        self._evidence: np.ndarray | None = None
 
     def update(self, skeleton: Skeleton, stamp: float) -> BodyEstimate:
         """`stamp` is in seconds. After a gap or a step back in time, the history starts afresh."""
@@ -108,7 +109,11 @@ class BodyStream:
                 share = (due - self._stamp) / (stamp - self._stamp)
                 self._step(self._last + share * (joints - self._last))
         self._last, self._stamp = joints, stamp
-        return self._estimate
+        return (
+            BodyEstimate.unknown()
+            if self._evidence is None
+            else self._model.estimate(self._evidence)
+        )
 
     def _joints(self, skeleton: Skeleton) -> np.ndarray | None:
         """(21, D) with y up, or None where the model needs a depth that the skeleton lacks."""
@@ -128,28 +133,31 @@ class BodyStream:
         self._frames += 1
         logits, present, novelty = self._answers.step(joints[None, None])
         self._sums *= _EVIDENCE_KEPT
-        self._estimate = BodyEstimate.unknown()
+        self._evidence = None
         if not present[0]:
             self._poses.clear()
             return
         self._sums += np.concatenate([present, novelty, logits[0]])
         self._poses.append((joints[j.CORE] - joints[j.NECK]) @ self._answers.encoder.to_body[0, 0])
         mean_novelty, mean_logits = self._sums[1] / self._sums[0], self._sums[2:] / self._sums[0]
-        familiar = len(self._poses) == _WINDOW_FRAMES and mean_novelty <= 1
-        if familiar and self._is_upright() and self._is_moving():
-            self._estimate = self._model.estimate(mean_logits)
+        if len(self._poses) < _WINDOW_FRAMES or mean_novelty > 1:
+            return
+        poses = np.array(self._poses)
+        if _is_moving(poses) and _is_upright(poses):
+            self._evidence = mean_logits
 
-    def _is_upright(self) -> bool:
-        """Nobody lay down in training, and novelty, a mean over all values, can miss that."""
-        ends = or_zero(np.array(self._poses)[:, [j.HEAD, j.PELVIS]]).sum(axis=0)
-        trunk = ends[0] - ends[1]
-        return bool(trunk[1] >= _LEAST_RISE * length(trunk))
 
-    def _is_moving(self) -> bool:
-        """Whether any joint travels relative to the neck, so that a turning camera is no motion."""
-        steadied = np.array(self._poses).reshape(-1, 3, *self._poses[0].shape).sum(axis=1) / 3
-        reach = np.fmax.reduce(steadied) - np.fmin.reduce(steadied)
-        return bool((length(reach) > _LEAST_MOVEMENT).any())
+def _is_upright(poses: np.ndarray) -> bool:
+    """Nobody lay down in training, and novelty, a mean over all values, can miss that."""
+    trunk = or_zero(poses[:, j.HEAD]).sum(axis=0) - or_zero(poses[:, j.PELVIS]).sum(axis=0)
+    return bool(trunk[1] >= _LEAST_RISE * math.hypot(*trunk))
+
+
+def _is_moving(poses: np.ndarray) -> bool:
+    """Whether any joint travels relative to the neck, so that a turning camera is no motion."""
+    steadied = (poses[::3] + poses[1::3] + poses[2::3]) / 3
+    reach = np.fmax.reduce(steadied) - np.fmin.reduce(steadied)
+    return bool((length(reach) > _LEAST_MOVEMENT).any())
 
 
 def _upright(joints: np.ndarray) -> np.ndarray | None:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
 
 
 def _small(*shape: int) -> nn.Parameter:
@@ -62,7 +61,8 @@ class Layer(nn.Module):
         Each task's softmax of these is exactly p(y | v, history) with the other tasks' labels
         unknown. The paper's bottom-up pass approximates it by ignoring what y does to h.
         """
-        gain = softplus(drive.unsqueeze(-2) + self.label_weights) - softplus(drive).unsqueeze(-2)
+        # softplus(drive + U) - softplus(drive), with one logarithm and no exponential a frame.
+        gain = (1 + drive.sigmoid().unsqueeze(-2) * (self.label_weights.exp() - 1)).log()
         return self.label_bias + gain.sum(dim=-1)
 
     def energy(self, visible: Tensor, hidden: Tensor, history: Tensor, labels: Tensor) -> Tensor:

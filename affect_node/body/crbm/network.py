@@ -6,6 +6,7 @@ and the Deep variants put a layer for each task on top (figure 5).
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
@@ -115,9 +116,7 @@ class Network(nn.Module):
 
     def verdict(self, opinions: list[Tensor]) -> Tensor:
         """The paper reads the top layer. Free energies add up over layers, as in equation 16."""
-        return (
-            opinions[-1] if self.config.inference == "bottom-up" else torch.stack(opinions).sum(0)
-        )
+        return opinions[-1] if self.config.inference == "bottom-up" else reduce(torch.add, opinions)
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Take the encoder's (clips, frames, values, channels), and answer for every frame.

@@ -9,6 +9,7 @@ from affect_node.body.vectors import length, or_zero, unit
 
 _SIZE_SECONDS = 0.7  # long enough to ride out a stride, short enough to follow an approach
 _HEADING_SECONDS = 0.3
+_PICTURE_AXES = np.eye(2)
 
 
 def decay(seconds: float) -> float:
@@ -34,7 +35,7 @@ class BodyFrame:
         self._measured = kept * self._measured + or_zero(bones).sum(axis=-1)
         self._typical = kept * self._typical + ~np.isnan(bones) @ TYPICAL_LENGTHS
         scale = self._typical / np.where(self._measured > 0, self._measured, np.nan)
-        axes = self._axes(joints) if joints.shape[-1] == 3 else np.eye(2)
+        axes = self._axes(joints) if joints.shape[-1] == 3 else _PICTURE_AXES
         return (axes * scale[..., None, None]).astype(np.float32)
 
     def _axes(self, joints: np.ndarray) -> np.ndarray:

@@ -12,8 +12,15 @@ from affect_node.body.vectors import length
 
 Halves = tuple[list[np.ndarray], list[np.ndarray]]
 
-_ARMS_AND_HEAD = [j.HEAD, j.L_SHOULDER, j.L_ELBOW, j.L_WRIST, j.R_SHOULDER, j.R_ELBOW, j.R_WRIST]
-_LEGS = [j.L_HIP, j.L_KNEE, j.L_ANKLE, j.R_HIP, j.R_KNEE, j.R_ANKLE]
+_ARMS_AND_HEAD = np.array(
+    [j.HEAD, j.L_SHOULDER, j.L_ELBOW, j.L_WRIST, j.R_SHOULDER, j.R_ELBOW, j.R_WRIST]
+)
+_LEGS = np.array([j.L_HIP, j.L_KNEE, j.L_ANKLE, j.R_HIP, j.R_KNEE, j.R_ANKLE])
+_FOREARMS = np.array([(j.L_ELBOW, j.L_WRIST), (j.R_ELBOW, j.R_WRIST)])
+_SHINS = np.array([(j.L_KNEE, j.L_ANKLE), (j.R_KNEE, j.R_ANKLE)])
+_UPPER_ENDS, _LOWER_ENDS = np.array(
+    [(j.HEAD, j.L_WRIST, j.R_WRIST), (j.PELVIS, j.L_ANKLE, j.R_ANKLE)]
+)
 _UPPER_DISTANCES = np.array(
     [
         *((j.L_WRIST, j.R_WRIST), (j.L_ELBOW, j.R_ELBOW), (j.L_SHOULDER, j.R_SHOULDER)),
@@ -54,15 +61,15 @@ def rich(joints: np.ndarray, velocities: np.ndarray) -> Halves:
         velocities[..., j.NECK, :],
         flat(_spans(joints, _UPPER_DETAIL)),
         length(_spans(joints, _UPPER_DISTANCES)),
-        *_sorted_sides(joints, j.NECK, [j.L_ELBOW, j.L_WRIST], [j.R_ELBOW, j.R_WRIST]),
-        speeds[..., [j.HEAD, j.L_WRIST, j.R_WRIST]],
+        *_sorted_sides(joints, j.NECK, _FOREARMS),
+        speeds.take(_UPPER_ENDS, axis=-1),
     ]
     lower += [
         velocities[..., j.PELVIS, :],
         flat(_spans(joints, _LOWER_DETAIL)),
         length(_spans(joints, _LOWER_DISTANCES)),
-        *_sorted_sides(joints, j.PELVIS, [j.L_KNEE, j.L_ANKLE], [j.R_KNEE, j.R_ANKLE]),
-        speeds[..., [j.PELVIS, j.L_ANKLE, j.R_ANKLE]],
+        *_sorted_sides(joints, j.PELVIS, _SHINS),
+        speeds.take(_LOWER_ENDS, axis=-1),
     ]
     return upper, lower
 
@@ -81,10 +88,8 @@ def _spans(joints: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return joints.take(pairs[0], axis=-2) - joints.take(pairs[1], axis=-2)
 
 
-def _sorted_sides(
-    joints: np.ndarray, origin: int, left: list[int], right: list[int]
-) -> list[np.ndarray]:
+def _sorted_sides(joints: np.ndarray, origin: int, sides: np.ndarray) -> list[np.ndarray]:
     """The higher hand, the leading foot and so on, which stay right when a sensor swaps sides."""
-    relative = joints - joints[..., origin, None, :]
-    one, other = flat(relative.take(left, axis=-2)), flat(relative.take(right, axis=-2))
-    return [np.fmin(one, other), np.fmax(one, other)]
+    both = flat(joints.take(sides, axis=-2) - joints[..., origin, None, None, :])
+    left, right = both[..., 0, :], both[..., 1, :]
+    return [np.fmin(left, right), np.fmax(left, right)]

@@ -38,6 +38,7 @@ def fit_network(clips: Sequence[Clip], recipe: Recipe) -> Network:
     inputs, present = map(
         torch.cat, zip(*map(network.standardise, examples.inputs.split(64)), strict=True)
     )
+    quirks = _quirks(inputs, examples.labels)
     steps = count()
 
     def loss() -> Tensor:
@@ -47,7 +48,10 @@ def fit_network(clips: Sequence[Clip], recipe: Recipe) -> Network:
         if recipe.paper:
             return contrastive_loss(network, frames, there, units)
         # The hybrid objective of Larochelle and Bengio (2008).
-        total = discriminative_loss(network, *_blended(frames, there, units))
+        blends, *their_presence_and_units = _blended(frames, there, units)
+        borrowed = quirks[torch.randint(len(quirks), (_BATCH,))] * torch.randn(_BATCH, 1, 1, 1)
+        varied = blends + recipe.borrowed_quirks * borrowed
+        total = discriminative_loss(network, varied, *their_presence_and_units)
         if next(steps) % _GENERATIVE_EVERY == 0:
             generative = contrastive_loss(network, frames[:, -1:], there[:, -1:], units)
             total = total + _GENERATIVE_WEIGHT * generative
@@ -55,6 +59,18 @@ def fit_network(clips: Sequence[Clip], recipe: Recipe) -> Network:
 
     minimise(loss, network, recipe.steps_for(config), rate=2e-3, decay=0.05)
     return network
+
+
+def _quirks(inputs: Tensor, labels: Tensor) -> Tensor:
+    """How each example differs from the mean of those with its labels: by actor, sensor and so on.
+
+    Lent to other examples, they teach the network which differences mean nothing.
+    """
+    quirks = inputs.mean(dim=1, keepdim=True)
+    for combination in labels.unique(dim=0):
+        alike = (labels == combination).all(dim=1)
+        quirks[alike] -= quirks[alike].mean(dim=0)
+    return quirks
 
 
 def _blended(frames: Tensor, present: Tensor, units: Tensor) -> tuple[Tensor, Tensor, Tensor]:

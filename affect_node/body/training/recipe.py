@@ -30,9 +30,14 @@ class Recipe:
     def augment(self) -> bool:
         return self.for_camera or not self.paper
 
+    @property
+    def borrowed_quirks(self) -> float:
+        """How strongly examples take on each other's quirks. Filming varies them enough."""
+        return 0 if self.for_camera else 1.5
+
     def steps_for(self, config: BodyConfig) -> int:
         """Small sets are soon overfitted, so steps grow with the labels and not with the clips."""
-        usual = 1500 if self.for_camera else min(max(60 * sum(config.classes), 400), 2000)
+        usual = 1500 if self.for_camera else min(max(160 * (sum(config.classes) - 3), 400), 2000)
         return self.steps or usual
 
     def examples_for(self, config: BodyConfig) -> int:
