@@ -8,6 +8,7 @@ import pytest
 from figures import standing_at
 from footage import portrait, room, video
 from shared_data import shared
+from speed_api import filmed
 from staging import crossing, group, staged, three_people, who_is_at, with_hand_over
 
 from affect_node import Perceiver, Settings
@@ -72,6 +73,12 @@ def test_a_false_lead_is_passed_over_until_it_looks_likelier_or_time_has_passed(
     assert not leads.repeats(Detection(lamp, 0.4), now=1)
     assert not leads.repeats(Detection(lamp.scaled(3), 0.25), now=1)
     assert not leads.repeats(Detection(lamp, 0.25), now=4)
+
+
+def test_the_hair_of_a_close_up_at_1080p_is_nobody():
+    shared("faces/videos")
+    results = play(perceiver(), filmed("neutral-smile-neutral", (1920, 1080))[:150], 30)
+    assert {len(result.people) for result in results} == {1}
 
 
 def test_no_frame_but_the_first_pays_for_a_full_search():

@@ -19,7 +19,7 @@ _SIZE_TOLERANCE = 0.7  # boxes are loose, and a face of `min_size` must never be
 
 # The near detector's score that settles it, and else the least that both must give together.
 _Standard = tuple[float, float]
-_KNOWN_FACE, _NEWCOMER = (0.65, 0.4), (0.82, 0.55)
+_KNOWN_FACE, _NEWCOMER, _IN_HAIR = (0.65, 0.4), (0.82, 0.55), (0.82, 0.7)
 
 
 class FaceFinder:
@@ -69,7 +69,7 @@ class FaceFinder:
             for lead in self._candidates(image, window):
                 if not is_new(lead.face) or self._false_leads.repeats(lead, now):
                     continue
-                if not admit(self._confirmed(image, lead.face)):
+                if not admit(self._confirmed(image, lead.face, faces)):
                     self._false_leads.add(lead, now)
                     false_leads += 1
                 if false_leads == _MOST_FALSE_LEADS:
@@ -96,9 +96,15 @@ class FaceFinder:
             found = self._near.detect(image, window.scaled(1.5), 0.6) + found  # close-ups
         return found
 
-    def _confirmed(self, image: np.ndarray, candidate: Square) -> Square | None:
+    def _confirmed(
+        self, image: np.ndarray, candidate: Square, known: list[Square]
+    ) -> Square | None:
         """A candidate's tilt is a poor guess, so look upright first and then at the tilt found."""
-        face = self.closest(image, replace(candidate, angle=0), _NEWCOMER)
+        # The curls of a large head can look like small faces.
+        in_hair = any(
+            one.side > 4 * candidate.side and one.separation(candidate) < 1.2 for one in known
+        )
+        face = self.closest(image, replace(candidate, angle=0), _IN_HAIR if in_hair else _NEWCOMER)
         return face and (self.closest(image, face) or face)
 
 
