@@ -5,7 +5,6 @@ from collections.abc import Container
 
 from affect_node.categories import CATEGORIES, UNCERTAIN
 from affect_node.errors import AffectError
-from affect_node.face.glances import Glances
 from affect_node.face.runtime import FacePrediction
 from affect_node.fusion import Affect, Smoother, fuse
 from affect_node.learning.learner import Learner
@@ -21,7 +20,6 @@ class People:
     def __init__(self, source: Learner | LiveModel) -> None:
         """A learner supplies its newest model for each frame, and is shown the faces."""
         self._source = source
-        self._glances = Glances()
         self._smoothers: defaultdict[str, Smoother] = defaultdict(Smoother)
         self._aliases: dict[str, set[str]] = {}
         self._excluded: set[str] = set()
@@ -36,7 +34,7 @@ class People:
         sightings = [seen for seen in sightings if self._excluded.isdisjoint(seen.ids)]
         crops = {seen.id: seen.crop for seen in sightings if seen.crop is not None}
         live = self.live
-        prediction = self._glances.read(live.model, crops)
+        prediction = live.model.predict(list(crops.values()))
         if isinstance(self._source, Learner):
             self._source.observe(crops, prediction, now)
         faces = dict(zip(crops, _faces(prediction), strict=True))

@@ -7,17 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from affect_node.categories import CATEGORIES
-from affect_node.face.config import CAMERA_FOLDER, ONNX_FILE, SHIPPED_MODEL, TASKS, FaceConfig
+from affect_node.face.config import CAMERA_FOLDER, ONNX_FILE, SHIPPED_MODEL, FaceConfig
 from affect_node.face.constraints import allowed_categories
 from affect_node.face.preprocess import grey_square
 from affect_node.face.signature import load_signature, signatures, taken_by
 from affect_node.inference import open_session
 
-_ANSWERS = (*TASKS, "readable")
-_LARGEST_BATCH = 16  # onnxruntime keeps the memory of the largest batch that it has run
+_LARGEST_BATCH = 8  # onnxruntime keeps the memory of the largest batch that it has run
 _CONTRADICTED_WEIGHT = 0.25
 PLAINLY_READABLE = 0.8
 
@@ -54,8 +52,6 @@ class FaceModel:
         self.config = FaceConfig.read(folder)
         self._session = open_session(folder / ONNX_FILE, threads)
         self._outputs = [output.name for output in self._session.get_outputs()]
-        shapes = {"category": (self.config.branches, len(CATEGORIES))}
-        self._answer = np.dtype([(name, float, shapes.get(name, ())) for name in _ANSWERS])
         self._camera = None
         if (camera := folder / CAMERA_FOLDER).is_dir():
             session = open_session(camera / ONNX_FILE, threads)
@@ -67,33 +63,24 @@ class FaceModel:
         return cls(Path(folder or SHIPPED_MODEL), threads)
 
     def predict(self, crops: Sequence[np.ndarray] | np.ndarray) -> FacePrediction:
-        """Read tight face crops, BGR or grey, of any size, framed like those of FER2013."""
-        faces = self.squares(crops)
-        return self.mean_of(*(self.glance(faces, [side] * len(faces)) for side in (False, True)))
+        """Read tight face crops, BGR or grey, of any size, framed like those of FER2013.
 
-    def squares(self, crops: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-        size = self.config.size
-        return np.array([grey_square(crop, size) for crop in crops]).reshape(-1, size, size)
-
-    def glance(self, faces: np.ndarray, mirrored: Sequence[bool]) -> np.ndarray:
-        """One record of the network's answers for each of the `squares`, as it is or mirrored.
-
-        The mean of both sides is a point more accurate than either.
+        Each is read as it is and mirrored, which is a point more accurate than either.
         """
-        answers = np.full(len(faces), np.nan, self._answer)
-        for start in range(0, len(faces), _LARGEST_BATCH):
-            rows = slice(start, start + _LARGEST_BATCH)
-            sides = np.reshape(mirrored[rows], (-1, 1, 1))
-            shown = np.where(sides, faces[rows, :, ::-1], faces[rows])
-            for session, routed in self._routes(faces[rows]):
-                values = session.run(None, {"faces": shown[routed]})
+        count = len(crops)
+        answers = {
+            "category": np.full((count, self.config.branches, len(CATEGORIES)), np.nan),
+            **{name: np.full(count, np.nan) for name in ("valence", "arousal", "readable")},
+        }
+        for start in range(0, count, _LARGEST_BATCH):
+            batch = crops[start : start + _LARGEST_BATCH]
+            faces = np.stack([grey_square(crop, self.config.size) for crop in batch])
+            for session, rows in self._routes(faces):
+                both_sides = np.concatenate([faces[rows], faces[rows, :, ::-1]])
+                values = session.run(None, {"faces": both_sides})
                 for name, value in zip(self._outputs, values, strict=True):
-                    answers[name][start + routed] = value
-        return answers
-
-    def mean_of(self, glances: ArrayLike, other_sides: ArrayLike) -> FacePrediction:
-        both = np.array([glances, other_sides], self._answer)
-        return FacePrediction(*((both[name][0] + both[name][1]) / 2 for name in _ANSWERS))
+                    answers[name][start + rows] = (value[: len(rows)] + value[len(rows) :]) / 2
+        return FacePrediction(*answers.values())
 
     def _routes(self, faces: np.ndarray) -> list[tuple[Any, np.ndarray]]:
         """A trunk that was adapted to a camera reads only the faces that look taken by it, so it

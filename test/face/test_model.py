@@ -12,7 +12,6 @@ from affect_node.face.circumplex import BINS, bins_from_ratings, bins_from_votes
 from affect_node.face.config import PRESETS, SHIPPED_MODEL
 from affect_node.face.evaluation import CategoryScores, concordance
 from affect_node.face.export import load_network
-from affect_node.face.glances import Glances
 from affect_node.face.network import FaceEnsemble
 from affect_node.face.reference import stage_features
 from affect_node.face.runtime import FacePrediction
@@ -40,15 +39,6 @@ def test_the_served_export_matches_the_torch_network_on_both_sides_of_a_face():
     ratings = (sides[0].ratings + sides[1].ratings).numpy() / 2
     assert np.abs(served.branches - branches).max(axis=(1, 2)).mean() < 0.02
     assert np.c_[served.valence, served.arousal] == pytest.approx(ratings, abs=0.05)
-
-
-def test_a_followed_face_is_read_as_a_single_one_is_even_when_it_changes_at_once():
-    model, glances = FaceModel.load(), Glances()
-    one, other = validation_faces()[0][:2]
-    frames = [{"a": one}, {"a": one}, {"b": other, "a": one}, {"a": other, "b": other}, {}]
-    for crops in frames:
-        alone = model.predict(list(crops.values()))
-        assert glances.read(model, crops).branches == pytest.approx(alone.branches, abs=1e-5)
 
 
 def test_a_looser_or_tighter_crop_keeps_its_category():
