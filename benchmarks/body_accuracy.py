@@ -63,11 +63,12 @@ def problems() -> Iterator[Problem]:
 
 
 @app.command()
-def targets(seeds: int = 3, only: str = "") -> None:
+def targets(seeds: int = 3, only: str = "", multi_task: bool = False) -> None:
     print("| data | clips | accuracy | seeds | CPU seconds a fold |")
     for problem in (problem for problem in problems() if only in problem.name):
         start = time.process_time()
-        score = problem.score(Recipe((problem.task,)), seeds)
+        second = [problem.second_task] if multi_task and problem.second_task else []
+        score = problem.score(Recipe((problem.task, *second)), seeds)
         seconds = (time.process_time() - start) / seeds / len(problem.splits)
         each = ", ".join(f"{100 * accuracy:.1f}" for accuracy in score.accuracies)
         print(f"| {problem.name} | {score.clips} | {score} | {each} | {seconds:.0f} |", flush=True)

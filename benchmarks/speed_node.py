@@ -54,7 +54,7 @@ def matrix():
         with serving(transport, bodies) as ours, serving(transport, bodies, "bare_node") as bare:
             for (size, count), frames in scenes.items():
                 messages = list(map(CAMERAS[transport][0], frames))
-                run, least = (steadily(robot, messages, 2) for robot in (ours, bare))
+                run, least = (steadily(robot, messages, 3) for robot in (ours, bare))
                 print(
                     f"| {transport} | {bodies} | {size[1]} | {count} | {run.cost:.1f} "
                     f"| {run.cost / least.cost - 1:+.0%} | {len(run.delays) / run.sent:.0%} "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from hri_msgs.msg import Expression, IdsList, IdsMatch, NormalizedRegionOfInterest2D, Skeleton2D
 from rclpy.node import Node
-from rclpy.publisher import Publisher, PublisherEventCallbacks
+from rclpy.publisher import Publisher
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
@@ -56,10 +56,8 @@ class _Family:
             self._node.destroy_publisher(self._list)
 
     def _open(self, name: str, topic: str) -> Publisher:
-        # With no event handlers, the executor never waits on it, so any thread may destroy it.
-        silent = PublisherEventCallbacks(use_default_callbacks=False)
         path = f"{self._root}/{name}/{topic}"
-        return self._node.create_publisher(self._topics[topic], path, DEPTH, event_callbacks=silent)
+        return self._node.create_publisher(self._topics[topic], path, DEPTH)
 
 
 class HriOutputs:
