@@ -70,5 +70,5 @@ def data_set(troupe, tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(troupe, tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
-    train_model(troupe(range(4)), Recipe(("action", "affect"), steps=100), folder)
+    train_model(troupe(range(4)), Recipe(("action", "affect"), steps=200), folder)
     return folder

@@ -78,7 +78,7 @@ class Morpher:
     def _with_labels_inferred(self, clips: Sequence[Clip]) -> list[Clip]:
         """Where a clip has no label that the model knows, the classifier supplies one."""
         known = label_indices(clips, self.predictor.config) >= 0
-        filled, unsure = list(clips), np.flatnonzero(~known.all(axis=1))
+        filled, unsure = list(clips), np.flatnonzero(~known.all(axis=1)).tolist()
         guesses = classify(self.predictor, [clips[row] for row in unsure])
         for row, verdicts in zip(unsure, guesses, strict=True):
             guessed = compress(verdicts, ~known[row])
