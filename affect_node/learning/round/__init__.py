@@ -40,6 +40,7 @@ class _Round:
         self.reference = Reference.load(plan.factory)
         self.factory, self.live = Version.load(plan.factory), Version.load(plan.current)
         self.shots = Shots.of(job.faces)
+        self.strangeness = torch.from_numpy(distance(self.shots.signatures, self.factory.usual))
         self.held_out = held_out(job)
 
     def run(self) -> Verdict:
@@ -101,5 +102,4 @@ class _Round:
         job = self.job
         if not self.method.follows_tracks:
             job = replace(job, episodes=np.arange(len(job.faces)))
-        strangeness = torch.from_numpy(distance(self.shots.signatures, self.factory.usual))
-        return Evidence(job, version.read(self.shots), strangeness)
+        return Evidence(job, version.read(self.shots), self.strangeness)

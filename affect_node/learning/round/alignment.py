@@ -13,8 +13,8 @@ from torch.nn.functional import conv2d
 from affect_node.face.network import FaceEnsemble
 from affect_node.face.reference import Reference, early_layers, moments, watch_early_layers
 
-# How fully each layer is corrected. Stripes need them all. Noise needs only the first, since the
-# later layers were trained to make their own allowance for it.
+# How fully each layer is corrected. Stripes need them all. Noise needs only the first two, since
+# the later layers were trained to make their own allowance for it.
 _STRENGTHS = ((1, 1), (1, 0.5, 0.5, 0.5, 0.5), (1, 1, 1, 1, 1))
 _ALIGNED_FACES = 256
 _RIDGE = 0.05  # keeps a direction that the camera has emptied from being blown up

@@ -40,8 +40,7 @@ def objection(candidate: Version, live: Version, factory: Version, trial: Trial)
 
 
 def trunk_objection(candidate: Version, live: Version, shots: Shots, pairs: np.ndarray) -> str:
-    """Why a camera's new trunk must not go live. No label is involved, so a trunk cannot pass by
-    agreeing with itself. `pairs` are of held-out views."""
+    """Why a camera's new trunk must not go live, judged without labels on held-out `pairs`."""
     if len(pairs) < _FEWEST_PAIRS:
         return "too few faces were left to check its trunk on"
     new, old = (discernment(version, shots, pairs) for version in (candidate, live))
