@@ -40,6 +40,7 @@ def plain_pseudo_labelling():
     for owner, name, replacement in (
         (baseline.Baseline, "bias", lambda self, source, whole=False: self.moments[:, 0] * 0),
         (self_training, "pseudo_labels", own_labels),
+        (self_training, "soft_targets", lambda views, logits, labels: np.eye(8)[labels]),
         (self_training, "_shares", lambda labels: np.full(len(labels), 8 / len(labels))),
         (self_training, "objection", lambda *answers: ""),
         (self_training, "_forgetting", lambda candidate: ""),

@@ -3,15 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from affect_node.estimation.affect import NO_OPINION, Affect
 from affect_node.estimation.evidence import Evidence
-from affect_node.estimation.quality import picture_quality, pose_quality
+from affect_node.estimation.quality import pace, picture_quality, pose_quality
 from affect_node.estimation.sensitivity import sensitised
-from affect_node.estimation.speech import SpeechFilter
+from affect_node.estimation.speech import without_speech
 from affect_node.face.reader import FaceReader, FaceSample
 from affect_node.face.runtime import FacePrediction
 from affect_node.record import Face, figure
@@ -26,7 +26,6 @@ _BOTH_SIDES_SECONDS = 0.19  # readings further apart are not averaged by the smo
 
 @dataclass
 class _Latest:
-    speech: SpeechFilter = field(default_factory=SpeechFilter)
     evidence: Evidence | None = None
     mirrored: bool = False
     cues: Cues | None = None
@@ -52,7 +51,8 @@ class FaceModality:
             prediction = self._reader.read([sample for _, sample in due], now)
             for row, (face, sample) in enumerate(due):
                 watched = self._watched[sample.track]
-                watched.evidence = _evidence(face, sample, prediction, row, watched.speech, now)
+                is_first = not watched.evidence
+                watched.evidence = _evidence(face, sample, prediction, row, is_first, now)
                 watched.mirrored, watched.cues = bool(sample.mirrored), face.cues
         latest = {seen.id: self._watched[seen.id].evidence for seen in sightings}
         return {
@@ -91,17 +91,20 @@ def _evidence(
     sample: FaceSample,
     prediction: FacePrediction,
     row: int,
-    speech: SpeechFilter,
+    is_first: bool,
     now: float,
 ) -> Evidence:
     affect = Affect(prediction.probabilities[row], prediction.valence[row], prediction.arousal[row])
     # A resident's own branches may have learned to read them from the side.
     clearness = sample.quality * max(sample.facing, prediction.familiar[row])
-    affect = sensitised(affect, face.cues)
-    corrected, pace = speech.apply(affect, face.cues, now)
-    affect = corrected.towards(affect, prediction.knows_speech[row])
+    affect = sensitised(affect, face.cues).towards(affect, prediction.adapted[row])
+    # A first reading may be of a still. So it is answered as it looks, but soon outweighed.
+    is_provisional = is_first and face.cues and face.cues.may_speak
+    if not is_provisional:
+        affect = without_speech(affect, face.cues).towards(affect, prediction.knows_speech[row])
     affect = NO_OPINION.towards(affect, clearness)
     figures = affect.confidence, affect.valence, affect.arousal, prediction.disagreement[row]
     report = Face(affect.emotion, *map(figure, figures))
     quality = clearness * prediction.trust[row]
-    return Evidence("face", now, affect, report, quality=quality, pace=pace)
+    own_pace = 0.0 if is_provisional else pace(face.cues)
+    return Evidence("face", now, affect, report, quality=quality, pace=own_pace)

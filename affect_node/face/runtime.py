@@ -29,12 +29,14 @@ class FacePrediction:
     valence: np.ndarray  # (n,), -1..1
     arousal: np.ndarray
     readable: np.ndarray  # (n,) the chance that there is an expression to read
-    # (n,), 0..1: how far a resident's own branches know their profile, and their speech.
+    # (n,), 0..1: how far the sensitivity has been set for this person, and how far a resident's
+    # own branches know their profile and their speech.
+    adapted: np.ndarray = field(default_factory=lambda: np.zeros(1))
     familiar: np.ndarray = field(default_factory=lambda: np.zeros(1))
     knows_speech: np.ndarray = field(default_factory=lambda: np.zeros(1))
 
     def __post_init__(self) -> None:
-        for name in ("familiar", "knows_speech"):
+        for name in ("adapted", "familiar", "knows_speech"):
             object.__setattr__(self, name, getattr(self, name) + np.zeros(len(self.branches)))
 
     @cached_property

@@ -13,10 +13,9 @@ _FULL_SECONDS = 3.0  # of the usual face, before the sensitivity is whole
 _REMEMBERED_SECONDS = 1800.0
 _BORROWED_SECONDS = 0.5  # what the other contexts count for in one that was hardly seen
 _INHERITED_SECONDS = 4.0  # what the household counts for in a stranger's
-_CENTRING = 0.5  # share of the person's distance from the typical neutral face that is taken out
 # By context: the share of the sensitivity, and by how much the usual face must stay neutral.
 _SENSITIVITY = np.array([1, 0, 1, 0.5])[:, None]
-_SPREADS = np.array([0.8, 2.5, 0.6, 1])[:, None]
+_SPREADS = np.array([1.1, 2.5, 0.9, 1])[:, None]
 _MARGINS = np.array([1, 1.5, 1, 1])[:, None]
 # The bound, in logits. Someone's usual face may smile or gape, but it never explains sadness away.
 _LOWEST = np.array([0, -8, 0, -10, -4, -2, -2, -4])
@@ -42,6 +41,11 @@ class Baseline:
     def seconds(self) -> float:
         return float(self.moments[:, 0, 0].sum())
 
+    @property
+    def maturity(self) -> float:
+        """From 0 to 1, as more of the usual face is seen."""
+        return min(1, self.seconds / _FULL_SECONDS)
+
     def including(self, logits: np.ndarray, context: int, seconds: float) -> "Baseline":
         """With one more view of the usual face. Older ones fade."""
         lead, moments = logits - logits[0], self.moments.copy()
@@ -58,15 +62,14 @@ class Baseline:
 
         It grows with the time seen, unless `whole`.
         """
-        if not (seconds := self.seconds):
+        if not self.seconds:
             return whole * _JUDGING_SENSITIVITY * _SENSITIVITY * source.sensitivity
         moments = self.moments + _at_most(self.moments.sum(axis=0), _BORROWED_SECONDS)
         mean, square = moments[:, 1] / moments[:, 0], moments[:, 2] / moments[:, 0]
         spread = np.sqrt(np.maximum(square - mean**2, 0))
-        typical = source.typical_logits[0] - source.typical_logits[0, 0]
-        wanted = _SENSITIVITY * (source.sensitivity - _CENTRING * (mean - typical))
+        wanted = _SENSITIVITY * source.sensitivity
         bias = np.minimum(wanted, -mean - _SPREADS * spread - _MARGINS).clip(min=_LOWEST)
-        return bias * (1 if whole else min(1, seconds / _FULL_SECONDS))
+        return bias * (1 if whole else self.maturity)
 
 
 def first_impression(logits: np.ndarray, context: int, source: Source) -> int:

@@ -17,6 +17,8 @@ _LOCALITY, _LINEAR_SHARE = 1.5, 0.5  # of the kernel
 _RIDGE = 0.002
 _SOFTENING = 0.3  # of the logits while fitting, which widens the margin round each lesson
 _IMAGINED_STRENGTH, _IMAGINED_WEIGHT = 0.7, 0.3
+_NORMALISATION = 300  # over the variance within lessons at which a direction counts half
+_CALM_SPEECH = 2.5  # logits: most speech is calm, and looks much like any other
 _SAME_LOOK = 0.03  # squared distance between two lessons' mean components
 
 
@@ -100,7 +102,8 @@ class Lessons:
 class TaughtCorrection:
     """Kernel logistic regression on the taught views."""
 
-    points: np.ndarray  # (n, components)
+    metric: np.ndarray  # (components, components)
+    points: np.ndarray  # (n, components), in that metric
     weights: np.ndarray  # (n, 8)
 
     @classmethod
@@ -108,18 +111,30 @@ class TaughtCorrection:
         """`logits`, (views, 8), are what the taught views would get without it."""
         taught, categories = lessons.views.components, lessons.categories
         imagined, imagined_logits = _untaught(lessons, logits, source)
-        points, softened = np.r_[taught, imagined], _SOFTENING * np.r_[logits, imagined_logits]
+        metric = _within_class_normalisation(lessons)
+        points = np.r_[taught, imagined] @ metric
+        # A logit-adjusted loss: what is taken from neutral here, the fit gives back when served.
+        prior = np.outer(lessons.views.contexts == Context.SPEAKING, np.eye(len(CATEGORIES))[0])
+        softened = _SOFTENING * np.r_[logits - _CALM_SPEECH * prior, imagined_logits]
         targets = np.r_[np.eye(len(CATEGORIES))[categories], softmax(softened[len(taught) :])]
         shares = np.r_[
             1 / np.bincount(categories)[categories], np.full(len(imagined), _IMAGINED_WEIGHT)
         ]
         root = np.linalg.cholesky(_kernel(points, points) + 1e-6 * np.eye(len(points)))
         weights = np.linalg.solve(root.T, fit_correction(root, softened, targets, shares, _RIDGE))
-        return cls(points, weights / _SOFTENING)
+        return cls(metric, points, weights / _SOFTENING)
 
     def correction(self, views: Views) -> np.ndarray:
         """(n, 8) to add to the logits."""
-        return _kernel(views.components, self.points) @ self.weights
+        return _kernel(views.components @ self.metric, self.points) @ self.weights
+
+
+def _within_class_normalisation(lessons: Lessons) -> np.ndarray:
+    """WCCN (Hatch et al., 2006): what varies within one lesson, as the lips do, counts for less."""
+    each = (lessons.views.components[lessons.numbers == one] for one in np.unique(lessons.numbers))
+    residuals = np.concatenate([views - views.mean(axis=0) for views in each])
+    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    return axes / np.sqrt(1 + _NORMALISATION * variances)
 
 
 def _untaught(

@@ -9,7 +9,7 @@ import numpy as np
 from affect_node.categories import CATEGORIES
 from affect_node.face.runtime import PLAINLY_READABLE, agreement
 from affect_node.learning.logistic import softmax
-from affect_node.learning.views import Views
+from affect_node.learning.views import Context, Views
 
 UNLABELLED = -1
 _CONFIDENT = 0.8
@@ -32,6 +32,19 @@ def pseudo_labels(views: Views, logits: np.ndarray, times: np.ndarray) -> np.nda
     chances = evidence * _expected(evidence, stays) * _expected(evidence[::-1], stays[::-1])[::-1]
     sure = readable & (chances.max(axis=1) >= _CONFIDENT * chances.sum(axis=1))
     return np.where(sure, chances.argmax(axis=1), UNLABELLED)
+
+
+def soft_targets(views: Views, logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(n, 8): for each view, the mean answer to the frontal ones that share its label, if any.
+
+    The labels themselves would make the branches surer of their errors (confirmation bias).
+    `logits` are (n, branches, 8).
+    """
+    weights = (labels[:, None] == np.arange(len(CATEGORIES))) * np.where(
+        views.contexts == Context.FRONTAL, 1, 1e-6
+    )[:, None]
+    sums = (weights.T @ softmax(logits).mean(axis=1))[labels]
+    return sums / sums.sum(axis=1, keepdims=True)
 
 
 def _expected(evidence: np.ndarray, stays: np.ndarray) -> np.ndarray:

@@ -112,13 +112,14 @@ class AdaptedReader:
                 [one.crop for one in samples], [one.mirrored for one in samples]
             )
         views = backbone.views(samples)
-        logits, trust = np.empty_like(views.logits), np.zeros((2, len(samples)))
+        logits, trust = np.empty_like(views.logits), np.zeros((3, len(samples)))
         for row, sample in enumerate(samples):
             view, profile = views[row : row + 1], self._profile(sample, memory is not None)
             adaptation = self._adaptation(sample, profile, backbone)
             logits[row] = adaptation.logits(view)[0]
+            trust[0, row] = adaptation.baseline.maturity
             if profile:
-                trust[:, row] = _trust(profile)
+                trust[1:, row] = _trust(profile)
             if memory and not sample.is_picture:
                 glimpse = Glimpse(now, sample, backbone)
                 if sample.quality >= _CLEAR and (profile or not sample.name):

@@ -5,18 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from affect_node.categories import CATEGORIES
 from affect_node.learning.adaptation import Adaptation
 from affect_node.learning.baseline import Baseline
 from affect_node.learning.branches import retrain
 from affect_node.learning.gate import lost_category, mean_recall, objection
 from affect_node.learning.lessons import Lessons
 from affect_node.learning.memory import Take
-from affect_node.learning.pseudo_labels import UNLABELLED, pseudo_labels
+from affect_node.learning.pseudo_labels import UNLABELLED, pseudo_labels, soft_targets
 from affect_node.learning.views import Context, Views
 
 _FULL_CATEGORY = 15  # views, from which a category has its whole weight
-_NEUTRAL_WEIGHT = 2.0
 # If the retrained branches do harm, half the change may not, or the newer baseline alone.
 _STEPS = (1, 0.5, 0)
 _FORGETTING = 0.1  # of a category's recall on replayed faces
@@ -55,7 +53,7 @@ def self_train(
         return Outcome(None, "too few predictions were confident to learn from and to check on")
 
     views, labels = training
-    targets = np.eye(len(CATEGORIES))[labels]
+    targets = soft_targets(views, teacher.logits(views), labels)
     learned = retrain(
         in_use.branches, views, teacher.bias, targets, _shares(labels), source.replay[::2], rng
     )
@@ -95,7 +93,7 @@ def _labelled(takes: Sequence[Take], teacher: Adaptation) -> tuple[Views, np.nda
 def _shares(labels: np.ndarray) -> np.ndarray:
     """Class-balanced, or the branches would learn that people are mostly neutral."""
     counts = np.maximum(np.bincount(labels), _FULL_CATEGORY)
-    return np.where(labels == 0, _NEUTRAL_WEIGHT, 1) / counts[labels]
+    return 1 / counts[labels]
 
 
 def _forgetting(candidate: Adaptation) -> str:

@@ -19,7 +19,7 @@ COMPONENTS = 128
 _WHITENING = 0.7  # of the way from raw to white; the faintest directions are mostly noise
 # People in a room show less than web photographs do. A category is called once a face has gone
 # this share of the way from the typical neutral face to its own. Tuned on KDEF.
-_THRESHOLDS = np.array([0, 0.52, 0.23, 0.38, 0.1, 0.4, 0.28, 0.6])
+_THRESHOLDS = np.array([0, 0.52, 0.23, 0.38, 0.1, 0.34, 0.28, 0.6])
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,8 @@ from affect_node.vision.square import Square
 _CANDIDATE_SCORE = 0.2  # low, since every candidate gets a closer look
 _CLOSE_UP_SCORE = 0.55
 _CENTRE_EYES_NOSE = [0, 2, 3, 4]
-_FRONTAL_EYES, _FRONTAL_NOSE = (
-    0.35,
-    0.1,
-)  # in sides: the least span, and the most offset from between
+_FRONTAL_EYES, _FRONTAL_NOSE = 0.35, 0.1  # in sides: the least span, and the most offset
+_PROFILE_EYES = 0.2  # a span below which the line through the eyes may point anywhere
 # The near detector's score that settles it, and else the least that both must give together.
 _Standard = tuple[float, float]
 _KNOWN_FACE, _NEWCOMER, _IN_HAIR = (0.65, 0.4), (0.82, 0.55), (0.82, 0.7)
@@ -77,7 +75,7 @@ class _Network:
         self._anchors = anchors(grids)
 
     def detect(self, image: np.ndarray, region: Square, least_score: float) -> list[Detection]:
-        """Faces, surest first, each turned so that its eyes are level."""
+        """Faces, surest first, each turned so that its eyes are level. A profile is not turned."""
         shapes, logits = self._model.run(region.cut(image, self._model.size))
         hits = np.flatnonzero(logits > math.log(least_score / (1 - least_score)))
         if not len(hits):
@@ -97,17 +95,18 @@ class _Network:
             # Averaging the anchors that agree is steadier than keeping the best one.
             shares = scores * same / (scores * same).sum()
             mean = np.einsum("n,npd->pd", shares, points).tolist()
-            found.append(_detection(mean, float(shares @ sides), float(scores[best])))
+            found.append(_detection(mean, float(shares @ sides), float(scores[best]), region.angle))
             left &= ~same
         return found
 
 
-def _detection(points: list[list[float]], side: float, score: float) -> Detection:
+def _detection(points: list[list[float]], side: float, score: float, angle: float) -> Detection:
     centre, first_eye, second_eye, nose = (complex(*point) for point in points)
     span, roll = cmath.polar(second_eye - first_eye)
     offset = ((nose - (first_eye + second_eye) / 2) * cmath.rect(1, -roll)).real
     frontal = span > _FRONTAL_EYES * side and abs(offset) < _FRONTAL_NOSE * side
-    return Detection(Square(centre.real, centre.imag, side, roll), score, frontal)
+    angle = roll if span > _PROFILE_EYES * side else angle
+    return Detection(Square(centre.real, centre.imag, side, angle), score, frontal)
 
 
 def _best_match(detector: _Network, image: np.ndarray, guess: Square, zoom: float) -> Detection:

@@ -1,18 +1,15 @@
 """What the shape of a face shows, apart from its expression."""
 
 import math
-from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from affect_node.record import Head
 from affect_node.vision.eyelids import Eyelids
+from affect_node.vision.lips import Lips
 from affect_node.vision.mesh import Mesh
 
-_SPEECH_SECONDS = 1.2  # within which the lips both part and close: a smile only parts them
-_SPEECH_SWING = 0.04  # of the span of the eyes
-_LIP_NOISE = 0.8  # pixels
 _EYELID_SECONDS = 1.0  # between looks at the eyelids, unless the mesh hints that they moved
 _EYELID_HINT = 0.035
 
@@ -22,6 +19,7 @@ class Cues:
     head: Head
     lip_gap: float  # over the span of the eyes
     speaking: bool
+    may_speak: bool  # also before that is certain
     eyes_closed: bool
     pupil_span: float  # in pixels, as it would be if the face were turned to the camera
     landmarks: np.ndarray = field(repr=False, compare=False)  # the mesh, (468, 2), in pixels
@@ -31,30 +29,16 @@ class CueReader:
     """Reads one face's meshes as they come, since speech shows only over time."""
 
     def __init__(self, eyelids: Eyelids) -> None:
-        self._eyelids = eyelids
-        self._gaps: deque[tuple[float, float]] = deque()
+        self._eyelids, self._lips = eyelids, Lips()
         self._eyes_closed, self._eyes_seen_at, self._eye_opening = False, -math.inf, 0.0
 
     def read(self, image: np.ndarray, mesh: Mesh, now: float) -> Cues | None:
         """None for a mesh that does not fit, as on a profile."""
         if not mesh.fits:
             return None
-        gap, span = mesh.lip_gap, mesh.pupil_span
-        self._gaps.append((now, gap))
-        while now - self._gaps[0][0] > _SPEECH_SECONDS:
-            self._gaps.popleft()
-        speaking = self._swing() > max(_SPEECH_SWING, _LIP_NOISE / span)
+        lips, span = self._lips.watch(mesh, now), mesh.pupil_span
         self._watch_eyes(image, mesh, now)
-        return Cues(mesh.head, gap, speaking, self._eyes_closed, span, mesh.points[:, :2])
-
-    def _swing(self) -> float:
-        """The lesser of the widest parting and the widest closing."""
-        least = most = self._gaps[0][1]
-        parted = closed = 0.0
-        for _, gap in self._gaps:
-            least, most = min(least, gap), max(most, gap)
-            parted, closed = max(parted, gap - least), max(closed, most - gap)
-        return min(parted, closed)
+        return Cues(mesh.head, mesh.lip_gap, *lips, self._eyes_closed, span, mesh.points[:, :2])
 
     def _watch_eyes(self, image: np.ndarray, mesh: Mesh, now: float) -> None:
         opening = mesh.eye_opening
