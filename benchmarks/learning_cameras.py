@@ -23,7 +23,7 @@ def column_noise(frame, rng):
 def flicker(frame, rng):
     """Bands of light from an LED lamp, under a rolling shutter."""
     rows = np.arange(len(frame))[:, None]
-    return to_bytes(frame * (1 + 0.3 * np.sin(rows * 0.5 + rng.uniform(0, 2 * np.pi))))
+    return to_bytes(frame * (1 + 0.3 * np.sin(rows * 0.15 + rng.uniform(0, 2 * np.pi))))
 
 
 def oversharpened(frame, rng):
