@@ -38,6 +38,7 @@ def night(frame, rng):
     )
 
 
+DAYS = 2  # a trunk is all that its round brings, and the branches must follow
 CAMERAS = {camera.__name__: camera for camera in (column_noise, flicker, oversharpened, night)}
 
 
@@ -47,7 +48,8 @@ def main(kdef: Path, households: int = 8, cameras: str = ",".join(CAMERAS)) -> N
         with TemporaryDirectory() as scratch:
             studio = Studio(kdef, Path(scratch), CAMERAS[name])
             for people, seen, unseen in islice(studio.households(), households):
-                life, test = studio.daily_life(people, seen), studio.examination(people, unseen)
+                life = [clip for _ in range(DAYS) for clip in studio.daily_life(people, seen)]
+                test = studio.examination(people, unseen)
                 without, whole = (Path(scratch, people[0], one) for one in ("without", "whole"))
                 with patch("affect_node.learning.rounds.CameraTrainer.train", return_value=None):
                     learn(life, without)
