@@ -36,6 +36,7 @@ setup(
         "lap>=0.5.12",
         "matplotlib>=3.8.4",
         "mcap>=1.2.2",
+        "ml-dtypes!=0.7.0",  # for onnx; that release takes 0.7 seconds to import
         "numpy>=1.26",
         "onnx>=1.16",
         "onnxruntime>=1.18",
