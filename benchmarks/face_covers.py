@@ -1,4 +1,4 @@
-"""What covers and glare do to the reading of FairFace's portraits: a table of docs/face.md.
+"""What covers and glare do to the reading of FairFace's portraits: a table of docs/reading.md.
 
 The covers are plain shapes on the photograph itself, drawn by other code than training's, and the
 face is then found again.
@@ -10,13 +10,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import typer
+from reading import in_still
 from staging import DATA
 
-from affect_node import FaceModel, Settings
+from affect_node import Perceiver, Settings
 from affect_node.categories import UNCERTAIN
-from affect_node.estimation.affect import Affect
 from affect_node.vision.finder import FaceFinder
-from affect_node.vision.framing import face_crop
 
 
 def pixel(face, x, y):
@@ -56,25 +55,26 @@ COVERS = {
 
 def main(model_folder: Path | None = None, portraits: int = 200) -> None:
     cv2.setNumThreads(1)
-    model, finder = FaceModel.load(model_folder), FaceFinder.load(Settings().models_folder, 40)
+    settings = Settings.from_mapping({"body.source": "none", "face.model": str(model_folder or "")})
+    perceiver, finder = Perceiver(settings), FaceFinder.load(settings.models_folder, 40)
 
     def read(image):
-        """The largest face, and its label."""
-        faces = [sight.face for sight in finder.in_still(image)]
-        if not (face := max(faces, key=lambda face: face.side, default=None)):
-            return None, UNCERTAIN
-        prediction = model.predict([face_crop(image, face, model.config.size)])
-        return face, Affect(prediction.probabilities[0], 0, 0).emotion
+        person = in_still(perceiver, image)
+        return person.emotion if person else UNCERTAIN
+
+    def largest_face(image):
+        return max((sight.face for sight in finder.in_still(image)), key=lambda face: face.side)
 
     images = (cv2.imread(str(path)) for path in sorted(DATA.glob("faces/fairface/*.jpg")))
-    readings = ((image, *read(image)) for image in images)
-    clear = list(islice((one for one in readings if one[2] != UNCERTAIN), portraits))
+    readings = ((image, read(image)) for image in images)
+    readable = islice((one for one in readings if one[1] != UNCERTAIN), portraits)
+    clear = [(image, largest_face(image), label) for image, label in readable]
     before = np.array([label for _, _, label in clear])
     print(
         f"| cover | same | no answer | another category | of {sum(before == 'neutral')} neutral |"
     )
     for name, cover in COVERS.items():
-        after = np.array([read(cover(image, face))[1] for image, face, _ in clear])
+        after = np.array([read(cover(image, face)) for image, face, _ in clear])
         changed = (after != before) & (after != UNCERTAIN)
         shares = after == before, after == UNCERTAIN, changed, changed[before == "neutral"]
         print(f"| {name} |", " | ".join(f"{100 * share.mean():.0f}" for share in shares), "|")

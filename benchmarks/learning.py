@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-import cv2
 import numpy as np
 import typer
 from learning_footage import (
@@ -29,6 +28,7 @@ from learning_footage import (
 )
 from learning_rivals import as_sensitive, plain_pseudo_labelling
 from staging import DATA
+from staging import clip as frames_of
 
 app = typer.Typer()
 Rivals = Annotated[bool, typer.Option(help="Also the methods that ours is compared with.")]
@@ -128,12 +128,13 @@ def talking(
     actors: int = 5, rivals: Rivals = True, unlabelled: bool = True, sentences: int = 4
 ) -> None:
     """Without labels on the first two sentences, 70% neutral; or taught on each of the first
-    `sentences` in turn. The other pair of sentences is scored, at ten frames a second."""
+    `sentences` in turn. The other pair of sentences is scored, at ten frames a second, but
+    for the black that some clips start with."""
     clips, results = defaultdict(list), defaultdict(list)
     for path in sorted(TALKING.glob("*.mp4")):
         actor, sentence, category = path.stem.split("_")
-        frames = int(cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT))
-        truth = dict.fromkeys(range(0, frames, 3), (category, "front"))
+        lit = [number for number, (_, image) in enumerate(frames_of(path)) if image.mean() > 5]
+        truth = {number: (category, "front") for number in lit if number % 3 == 0}
         clips[actor].append((int(sentence[-1]), category, Clip(actor, path, truth)))
     rows = [row for own in islice(clips.values(), actors) for row in own]
     test = [clip for sentence, _, clip in rows if sentence > 2]

@@ -27,7 +27,7 @@ from affect_node.learning.views import Context, evenly
 _STRANGE_CAMERA, _NEW_CAMERA = 0.85, 0.35
 _RECENT_TAKES = 48
 _FEWEST_TRACKS = 3
-_FEWEST_PAIRS, _MOST_PAIRS = 12, 96
+_FEWEST_PAIRS, _MOST_PAIRS = 8, 96
 _LEAST_GAIN = 0.2  # in the mutual-information score
 _FIRST_PAUSE = 4  # rounds before the same camera is tried again; it doubles
 
