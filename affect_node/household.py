@@ -113,7 +113,7 @@ class Household:
 
     def remember(self, track: str, name: str) -> str:
         name = checked_name(name)
-        self._require_writable()
+        self._learner.require_writable()
         if name in self.register and self.register[name].excluded:
             raise AffectError(f"{name} has opted out: forget them first")
         enrolment = self._naming.remember(self._track_of(track), name)
@@ -125,7 +125,7 @@ class Household:
         """`who` is an id or a name."""
         track = self._track_of(who)
         category = self._learner.check_lesson(track, label)
-        self._require_writable()
+        self._learner.require_writable()
         name = self._naming.pupil(track).name
         self._learner.teach(track, name, label)
         return f"learned how {name} looks when {category}"
@@ -150,7 +150,7 @@ class Household:
     def forget(self, name: str) -> str:
         """Remove all that is held of a resident, an opt-out too."""
         name = self.register[name].name
-        self._require_writable()
+        self._learner.require_writable()
         for track in self._tracks_of(name):
             self._learner.drop(track)
             self._barred -= self._aliases[track]
@@ -160,7 +160,7 @@ class Household:
         return "forgotten"
 
     def erase(self) -> None:
-        self._require_writable()
+        self._learner.require_writable()
         self._learner.erase()
         self.register.erase()
         self._barred.clear()
@@ -203,10 +203,6 @@ class Household:
             return ReportedNaming(self.register)
         return FaceNaming(self.register, settings.models_folder, self._writable, live)
 
-    def _require_writable(self) -> None:
-        if not self._writable:
-            raise AffectError("the state folder is read-only: set learning.state_dir to another")
-
     def _tracks_of(self, who: str) -> list[str]:
         """An id comes before a name. One who is being reported comes before one who is not."""
         if who in self._aliases:
@@ -230,7 +226,7 @@ class Household:
         return outcome
 
     def _exclude_resident(self, name: str) -> str:
-        self._require_writable()
+        self._learner.require_writable()
         self._naming.check_recognisable(self.register[name])
         for track in self._tracks_of(name):
             self._admitted.pop(track, None)

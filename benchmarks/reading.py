@@ -94,7 +94,8 @@ def talking():
         acted, frames = path.stem.rpartition("_")[2], in_clip(perceiver, path)
         said = [label_of(person) for _, person in frames]
         labels[acted] += said
-        changes[acted] += sum(one != other for one, other in pairwise(said))
+        found = (label for label in said if label != NOBODY)
+        changes[acted] += sum(one != other for one, other in pairwise(found))
         seconds[acted] += frames[-1][0] - frames[0][0]
     print("| acted | read as acted | neutral | surprise | uncertain | label changes a second |")
     for acted, said in labels.items():

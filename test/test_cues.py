@@ -198,3 +198,21 @@ def test_someone_who_only_blinks_is_no_picture(source):
     still = ([frames[36]] * 30 + [blink]) + ([frames[36]] * 45 + [blink]) * 2
     small = [cv2.resize(frame[:, 120:520], None, fx=0.6, fy=0.6) for frame in still]
     assert not any(face.is_picture for face in only_face(source, small, 10))
+
+
+def test_a_face_that_turns_right_away_and_back_stays_upright(source):
+    """In a profile the eyes all but coincide, so their line says nothing of the roll."""
+    sitters = {}
+    for image, (yaw, _) in pointing(90, 0):
+        sitters.setdefault(yaw, []).append(image)
+    turn = (0, 45, 75, 90, 90, 90, 90, 45, 0, -45, -75, -90, -90, -90, -90, -45, 0)
+    for sitter in range(min(len(sitters[yaw]) for yaw in turn)):
+        seen = list(followed(source, [sitters[yaw][sitter] for yaw in turn], 4))
+        assert all(degrees_off(face, 0) < 35 for faces in seen for face in faces)
+
+
+def test_an_open_mouth_may_be_speech_only_until_it_has_kept_still(source):
+    talking = only_face(source, talker(1)[:75], 30)
+    widest = talker(1)[np.argmax([face.cues.lip_gap for face in talking])]
+    held = only_face(source, drifting([widest] * 15, 30), 30)
+    assert held[0].cues.may_speak and not held[-1].cues.may_speak

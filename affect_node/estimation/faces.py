@@ -41,18 +41,17 @@ class FaceModality:
 
     def read(self, sightings: Sequence[Sighting], now: float) -> dict[str, Evidence]:
         due = [
-            (seen.face, self._sample(seen, seen.face, seen.face.crop, now))
+            (seen, seen.face, self._sample(seen, seen.face, seen.face.crop, now))
             for seen in sightings
             if seen.face
             and self._is_due(self._watched[seen.id], seen.face, now)
             and seen.face.crop is not None
         ]
         if due:
-            prediction = self._reader.read([sample for _, sample in due], now)
-            for row, (face, sample) in enumerate(due):
+            prediction = self._reader.read([sample for *_, sample in due], now)
+            for row, (seen, face, sample) in enumerate(due):
                 watched = self._watched[sample.track]
-                is_first = not watched.evidence
-                watched.evidence = _evidence(face, sample, prediction, row, is_first, now)
+                watched.evidence = _evidence(face, sample, prediction, row, seen.may_be_still, now)
                 watched.mirrored, watched.cues = bool(sample.mirrored), face.cues
         latest = {seen.id: self._watched[seen.id].evidence for seen in sightings}
         return {
@@ -91,15 +90,15 @@ def _evidence(
     sample: FaceSample,
     prediction: FacePrediction,
     row: int,
-    is_first: bool,
+    may_be_still: bool,
     now: float,
 ) -> Evidence:
     affect = Affect(prediction.probabilities[row], prediction.valence[row], prediction.arousal[row])
     # A resident's own branches may have learned to read them from the side.
     clearness = sample.quality * max(sample.facing, prediction.familiar[row])
     affect = sensitised(affect, face.cues).towards(affect, prediction.adapted[row])
-    # A first reading may be of a still. So it is answered as it looks, but soon outweighed.
-    is_provisional = is_first and face.cues and face.cues.may_speak
+    # A still is answered as it looks. If more frames follow after all, they outweigh it at once.
+    is_provisional = may_be_still and face.cues and face.cues.may_speak
     if not is_provisional:
         affect = without_speech(affect, face.cues).towards(affect, prediction.knows_speech[row])
     affect = NO_OPINION.towards(affect, clearness)

@@ -2,8 +2,8 @@
 
 import logging
 import math
-import threading
 from collections.abc import Container, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,16 @@ from affect_node.face.reader import FaceSample
 from affect_node.face.runtime import FacePrediction
 from affect_node.learning.backbone import Backbones
 from affect_node.learning.camera.trunk import CameraTrainer
-from affect_node.learning.memory import Memory, Take
+from affect_node.learning.memory import Memory
 from affect_node.learning.profiles import Profiles
 from affect_node.learning.reader import AdaptedReader
 from affect_node.learning.rounds import Rounds, Verdict
+from affect_node.learning.schedule import Schedule
 from affect_node.learning.store import Store
 from affect_node.learning.upkeep import Upkeep
 from affect_node.learning.version import Version
 from affect_node.residents.register import Register
 from affect_node.settings import Settings
-from affect_node.support.inference import return_freed_memory
 
 _KEEP_SECONDS = 3600.0
 _log = logging.getLogger(__name__)
@@ -52,12 +52,8 @@ class Learner:
             )
         self._reader = AdaptedReader(self._backbones, self._profiles if store else None, Version())
         self._memory, self._camera = Memory(), CameraTrainer(self._backbones.factory)
-        self._round: threading.Thread | None = None
-        self._cancelled = threading.Event()
-        self._period_start: float | None = None
+        self._schedule = Schedule(store.state.rounds if store else 0)
         self._advice = self._unfit = ""
-        self.rounds = store.state.rounds if store else 0
-        self.last_round: Verdict | None = None
         if self._learn:
             try:
                 self._backbones.get(self._backbones.factory_key)
@@ -71,6 +67,14 @@ class Learner:
         return self._reader.version.number
 
     @property
+    def rounds(self) -> int:
+        return self._schedule.rounds
+
+    @property
+    def last_round(self) -> Verdict | None:
+        return self._schedule.last_round
+
+    @property
     def factory_folder(self) -> Path:
         return self._backbones.factory.folder
 
@@ -80,7 +84,7 @@ class Learner:
 
     @property
     def state(self) -> str:
-        if self._round and self._round.is_alive():
+        if self._schedule.is_running:
             return "training"
         return "idle" if self._enabled else "off"
 
@@ -149,7 +153,7 @@ class Learner:
     def teach_faces(self, name: str, label: str, samples: Sequence[FaceSample]) -> None:
         """One lesson. It is on disk and in effect when this returns."""
         category = CATEGORIES.index(_category(label))
-        self._require_writable()
+        self.require_writable()
         if not (backbone := self._reader.backbone_of(name)):
             raise AffectError(self._profiles.problem)
         if not samples:
@@ -160,12 +164,12 @@ class Learner:
         return self._profiles.exported(name)
 
     def import_profile(self, name: str, parts: Mapping[str, bytes]) -> None:
-        self._require_writable()
+        self.require_writable()
         self._profiles.take_in(name, parts)
 
     def rename(self, old: str, new: str) -> None:
         """After the register has."""
-        self._cancel()
+        self._schedule.cancel()
         self._memory.drop(lambda _, name: name == old)
         self._profiles.rename(old, new)
 
@@ -173,14 +177,14 @@ class Learner:
         """Drop a track's faces, and any round that has them. Says whether there were any."""
         self._reader.drop(track)
         if remembered := self._memory.drop(lambda own, _: own == track):
-            self._cancel()
+            self._schedule.cancel()
             self._reader.household = self._reader.version.baseline
         return remembered
 
     def forget(self, name: str) -> None:
         """All that is held of a resident outside their own folder, which the register removes."""
-        upkeep = self._require_writable()
-        self._cancel()
+        upkeep = self.require_writable()
+        self._schedule.cancel()
         self._memory.drop(lambda _, own: own in (name, None))
         upkeep.drop_shared()
         upkeep.profiles.unload(name)
@@ -188,8 +192,8 @@ class Learner:
 
     def forget_faces(self) -> None:
         """Drop every picture that is held in memory."""
-        self._cancel()
-        self._memory, self._period_start = Memory(), None
+        self._schedule.cancel()
+        self._memory, self._schedule.period_start = Memory(), None
         self._reader.keep_only(())
 
     def tick(self, now: float) -> None:
@@ -199,9 +203,7 @@ class Learner:
         self._memory.now = now
         self._memory.expire(before=now - max(_KEEP_SECONDS, 2 * self._period))
         self._memory.keeps_strangers = not self._names()
-        if self._period_start is None:
-            self._period_start = now
-        if now - self._period_start >= self._period and not self._obstacle():
+        if self._schedule.is_due(now, self._period) and not self._obstacle():
             self._start_round()
 
     def retrain(self) -> None:
@@ -212,32 +214,36 @@ class Learner:
         self._start_round()
 
     def wait(self) -> None:
-        if self._round:
-            self._round.join()
+        self._schedule.wait()
 
     def roll_back(self) -> None:
         """Go back one version, and empty the memory, which would only teach the same again."""
-        self._cancel()
-        self._require_writable().roll_back()
+        self._schedule.cancel()
+        self.require_writable().roll_back()
         self.forget_faces()
         self._load_version()
 
     def upgrade(self, also: Sequence[str] = ()) -> list[str]:
         """See `Upkeep.upgrade`."""
         self.forget_faces()
-        staying = self._require_writable().upgrade(also)
+        staying = self.require_writable().upgrade(also)
         self._load_version()
         return staying
 
     def erase(self) -> None:
         """The versions and the networks. The register removes the residents."""
-        upkeep = self._require_writable()
+        upkeep = self.require_writable()
         self.forget_faces()
         upkeep.store.erase()
         upkeep.profiles.unload()
         self._reader.version = Version()
         self._reader.household = self._reader.version.baseline
-        self.rounds, self.last_round, self._advice = 0, None, ""
+        self._schedule, self._advice = Schedule(0), ""
+
+    def require_writable(self) -> Upkeep:
+        if not (self._upkeep and self._upkeep.store.writable):
+            raise AffectError("the state folder is read-only: set learning.state_dir to another")
+        return self._upkeep
 
     def close(self) -> None:
         self.forget_faces()
@@ -254,11 +260,6 @@ class Learner:
 
     def _names(self) -> list[str]:
         return self._profiles.names() if self._upkeep else []
-
-    def _require_writable(self) -> Upkeep:
-        if not (self._upkeep and self._upkeep.store.writable):
-            raise AffectError("the state folder is read-only: set learning.state_dir to another")
-        return self._upkeep
 
     def _load_version(self) -> None:
         if upkeep := self._upkeep:
@@ -281,31 +282,13 @@ class Learner:
         return "" if self._due() else "there is nothing new to learn from"
 
     def _start_round(self) -> None:
-        work = list(self._memory.takes), self._due()
-        self._period_start, self._memory.news = self._memory.now, set()
-        self._cancelled.clear()
-        self._round = threading.Thread(target=self._run_round, args=work)
-        self._round.start()
-
-    def _cancel(self) -> None:
-        self._cancelled.set()
-        self.wait()
-
-    def _run_round(self, takes: list[Take], names: list[str | None]) -> None:
-        """The round's thread. Whatever goes wrong here, the version in use stays."""
         assert self._store
         rounds = Rounds(self._store, self._backbones, self._profiles, self._reader, self._camera)
-        try:
-            verdict = rounds.run(takes, names, self._cancelled)
-        except Exception as error:
-            _log.exception("a round failed")
-            verdict = Verdict(verdict="failed", reason=f"the round failed: {error}")
-        return_freed_memory()
-        if not verdict or verdict.verdict == "failed":
-            self._memory.news |= set(names)  # to be tried again after a period
-        if verdict:
-            self.last_round = verdict
-            self.rounds += 1
+        memory, names = self._memory, self._due()
+        memory.news = set()
+        work = partial(rounds.run, list(memory.takes), names)
+        # What a round leaves undone is tried again after a period.
+        self._schedule.start(memory.now, work, lambda: memory.news.update(names))
 
 
 def _category(label: str) -> str:

@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 
 _CAPACITY = 10
 _LONGEST_WAIT = 0.3
+_PATIENCE = 0.15  # without a pause, after which the reader is behind
 _LONGEST_BURST = 1.0
 
 
@@ -48,7 +49,7 @@ class Backlog(Generic[Item]):
                     self._caught_up_at = self._clock()
                 if self._closed:
                     return
-                behind = len(self._items) > 1
+                behind = len(self._items) > 1 or self._clock() - self._caught_up_at > _PATIENCE
                 self._drop_the_stale()
                 item, put_at = self._items.popleft()
             yield item, put_at, behind

@@ -1,6 +1,7 @@
 """Who is where: faces and bodies, each from its own source, tied into people."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from affect_node.scene.body import TrackedBody
 from affect_node.scene.faces import TrackedFace, face_source
@@ -19,17 +20,20 @@ class Scene:
         self._faces = face_source(settings, crop_size, names)
         self._bodies = _body_source(settings, names)
         self.ids: set[str] = set()  # of everyone in view, and of those who may come back
+        self._follows_on = False
 
     def reset(self) -> None:
         self._faces.reset()
         if self._bodies:
             self._bodies.reset()
+        self._follows_on = False
 
     def interrupt(self) -> None:
         """The next frame is of the same room, but does not follow on from the last."""
         self._faces.interrupt()
         if self._bodies:
             self._bodies.interrupt()
+        self._follows_on = False
 
     def apply(self, settings: Settings) -> None:
         """Take the settings that can change while running."""
@@ -48,6 +52,9 @@ class Scene:
         sightings = [
             _sighting(name, faces.get(name), bodies.get(name), view) for name in faces | bodies
         ]
+        if not self._follows_on:
+            sightings = [replace(seen, may_be_still=True) for seen in sightings]
+        self._follows_on = True
         self.ids = set(self._faces.ids).union(*(sighting.ids for sighting in sightings))
         self.ids.update(self._bodies.ids if self._bodies else ())
         return sightings

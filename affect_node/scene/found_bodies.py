@@ -16,7 +16,7 @@ from affect_node.vision.outline import Outline
 from affect_node.vision.square import Square
 
 MAX_BODIES = 16  # followed at once; a still gives every face its body
-_POSES_A_SECOND, _IN_A_HURRY = 25.0, 18.0  # for everyone together: a quarter of a core
+_POSES_A_SECOND, _IN_A_HURRY = 25.0, 12.0  # for everyone together: a quarter of a core
 _FOCUS_LEAD_SECONDS = 0.05
 _SEARCH_SECONDS = 0.05  # of the stream, that pay for one more search in a frame
 _SAME_PERSON = 4.0  # sides of the face, between where someone was lost and found

@@ -13,6 +13,7 @@ class Sighting:
     face: TrackedFace | None  # None for someone who is known by their body alone
     posture: Posture | None = None  # the same object again is no news
     name: str | None = None  # a resident's, once the household is sure of it
+    may_be_still: bool = False  # no frame led up to this one, and none may follow
 
     @property
     def outline(self) -> Withheld:

@@ -42,6 +42,17 @@ def test_the_man_who_talks_in_the_demo_is_not_surprised():
     assert labels.count("surprise") < 0.1 * len(labels)
 
 
+def test_an_open_mouth_is_surprise_in_a_still_but_not_on_someone_who_walks_in_talking():
+    frames = [image for _, image in clip(shared("faces/talking/actor1_sentence3_neutral.mp4"))]
+    (still,) = perceiver().process(frames[0], 0).people
+    assert still.emotion == "surprise"
+    watcher = perceiver()
+    for number in range(30):
+        watcher.process(np.full_like(frames[0], 110), number / 30)
+    later = (watcher.process(frames[0], 1 + number / 30).people for number in range(30))
+    assert next(filter(None, later))[0].emotion == "neutral"
+
+
 def test_a_profile_is_uncertain():
     image = cv2.imread(str(shared("faces/head_pose/01_yaw+90_pitch+0.jpg")))
     (person,) = perceiver().process(image, 0).people

@@ -43,6 +43,21 @@ def test_rounds_run_by_themselves_without_torch_until_learning_is_turned_off(rob
     assert [file.name for file in (robot.folder / "state").iterdir()] == ["state.json"]
 
 
+def test_a_version_rises_outlasts_a_restart_and_is_rolled_back(robot):
+    robot.start(PARAMETERS)
+    for number, category in enumerate(("neutral", "sad", "neutral", "fear") * 3, 1):
+        frames = clip(7, 1 + number // 4, category)
+        robot.play([frame[number:] for frame in frames], 10 * number, 10)
+    assert robot.call("retrain").success
+    robot.wait(lambda: robot.latest("learning")["rounds"] == 1)
+    assert robot.show(portrait())["model_version"] == 1
+
+    robot.stop()
+    assert robot.start(PARAMETERS).show(portrait())["model_version"] == 1
+    assert robot.call("rollback").success
+    assert robot.show(portrait())["model_version"] == 0
+
+
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
 def test_no_worker_outlives_the_node(robot, ending, status):
     worker = start_a_worker(robot)
