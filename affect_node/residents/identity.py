@@ -11,7 +11,7 @@ _LOOKS_AVERAGED = 3
 # How far a named face may be from its template, or from the look that named it.
 _UNDISTURBED, _AFTER_A_CUT, _AFTER_A_GAP = 0.97, ALIKE, 0.80
 # How far from every opt-out a face must be to be published, and how near to be withheld again.
-_CLEAR_IF_PLAIN, _CLEAR_OTHERWISE, _SUSPECT = 0.97, 1.08, ALIKE
+_CLEAR_IF_PLAIN, _CLEAR_OTHERWISE, _SUSPECT = 0.97, 1.12, ALIKE
 _LOOKS_TO_LIFT_AN_OPT_OUT = 3
 
 
