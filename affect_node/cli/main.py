@@ -1,5 +1,6 @@
 """The `affect` command. Commands import their libraries when run, so that help is instant."""
 
+import io
 import os
 import signal
 import sys
@@ -76,6 +77,8 @@ def _stop_as_on_ctrl_c(number: int) -> None:
 def main() -> None:
     _stop_as_on_ctrl_c(signal.SIGTERM)
     _stop_as_on_ctrl_c(signal.SIGHUP)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, any name can be printed
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # we name what cannot be read ourselves
     try:
         # Not standalone, so that a mistyped option gets one line like any other mistake.
