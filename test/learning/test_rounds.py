@@ -113,3 +113,14 @@ def test_the_gate_wants_a_gain_that_costs_no_category(new, reason):
     truth, old = np.array([0] * 20 + [2] * 10 + [1] * 4), np.array([0] * 30 + [1] * 4)
     said = objection(np.eye(8)[new], np.eye(8)[old], truth, np.ones(34, bool))
     assert reason in said if reason else not said
+
+
+def test_a_round_does_not_make_a_doubtful_face_certain(home):
+    """Or a resident's branches would harden the ensemble's own errors."""
+    home.start("anna").show(plainly("neutral")[0], "anna", frames=20)
+    before = home.chances(faintly_sad(), "anna")
+    for _ in range(4):
+        home.show(faintly_sad(), "anna", frames=10)
+    assert home.turns_away_smiling("anna", plainly("neutral")[2]) == "accepted"
+    after = home.chances(faintly_sad(), "anna")
+    assert before.max() < 0.8 and after.max() < before.max() + 0.1

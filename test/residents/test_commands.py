@@ -1,6 +1,7 @@
 """`affect residents`."""
 
 import json
+import os
 from contextlib import closing
 
 import cv2
@@ -26,7 +27,9 @@ def test_a_resident_is_added_taught_moved_and_forgotten(tmp_path):
     first, second = ("--state", tmp_path / "new" / "first"), ("--state", tmp_path / "second")
     output("residents", "add", "Zoë", photograph(tmp_path / "a.jpg", clip(7, 1)[0]), *first)
     output("residents", "teach", "zoë", "Angry", clip_path(7), *first)
-    assert "lessons anger 1" in output("residents", "list", *first)
+    ascii_locale = os.environ | {"PYTHONIOENCODING": "ascii"}
+    listing = output("residents", "list", *first, env=ascii_locale)
+    assert listing.startswith("Zoë") and "lessons anger 1" in listing
     output("residents", "export", "Zoë", "-o", tmp_path / "zoe.json", *first)
     assert (tmp_path / "zoe.json").stat().st_mode & 0o077 == 0
     output("residents", "import", tmp_path / "zoe.json", *second)

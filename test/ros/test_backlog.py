@@ -33,6 +33,12 @@ def test_under_lasting_overload_the_newest_frame_wins():
     assert all(behind[1:]) and dropped > 70
 
 
+def test_a_reader_that_never_pauses_is_behind_before_anything_is_dropped():
+    _, waits, behind, dropped = serve([0.034] * 20)
+    assert max(waits) < 1 / 30 and not dropped
+    assert not behind[1] and behind[-1]
+
+
 def test_closing_ends_the_reader_and_what_waits():
     backlog = Backlog()
     backlog.put(1)
