@@ -12,11 +12,11 @@ _YAW_DEGREES = 70, 58
 _PITCH_DEGREES = 55, 35
 _SIDE_PIXELS = 24, 36
 _CONTRAST_LEVELS = 2, 6
-_BURNT_OUT_SHARE = 0.6, 0.25
+_BURNT_OUT_SHARE = 0.2, 0.04
 # Of the smoothing. Readings of these scatter, so each one counts for less.
 _SPEECH_PACE, _PARTED_LIPS_PACE, _TURNED_PACE = 0.3, 0.6, 0.45
 _TURNED_DEGREES = 20, 45
-_BLACK, _NEARLY_WHITE = np.zeros(3), np.full(3, 251.0)
+_NEARLY_WHITE = 251
 
 
 def pose_quality(face: TrackedFace) -> float:
@@ -41,7 +41,7 @@ def picture_quality(face: TrackedFace, crop: np.ndarray) -> float:
     margin = len(crop) // 5
     middle = crop[margin:-margin, margin:-margin]
     contrast = cv2.meanStdDev(cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY))[1].item()
-    # In any colour, since skin loses its red long before it turns white.
-    burnt_out = 1 - cv2.inRange(middle, _BLACK, _NEARLY_WHITE).mean() / 255
+    # In green: under a warm lamp, skin loses its red while it can still be read.
+    burnt_out = float((middle[..., 1] > _NEARLY_WHITE).mean())
     light = min(ramp(contrast, *_CONTRAST_LEVELS), ramp(burnt_out, *_BURNT_OUT_SHARE))
     return min(light, ramp(face.place.side, *_SIDE_PIXELS))

@@ -66,6 +66,12 @@ def test_an_overexposed_face_is_uncertain():
     assert labels == ["neutral", "uncertain"]
 
 
+def test_a_face_that_a_warm_lamp_burns_out_only_in_red_is_read():
+    warm = cv2.multiply(video("neutral-smile-neutral")[0], (1, 1, 2.5, 0))
+    (person,) = perceiver().process(warm, 0).people
+    assert person.emotion == "neutral"
+
+
 def test_faces_too_small_to_read_get_no_emotion():
     watcher, frames = perceiver(**{"face.min_size": 16}), video("classroom")[::3]
     people = [one for n, image in enumerate(frames) for one in watcher.process(image, n / 5).people]
