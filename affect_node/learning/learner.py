@@ -187,6 +187,7 @@ class Learner:
         self._schedule.cancel()
         self._memory.drop(lambda _, own: own in (name, None))
         upkeep.drop_shared()
+        self._camera = CameraTrainer(self._backbones.factory)  # which may try again at once
         upkeep.profiles.unload(name)
         self._load_version()
 

@@ -27,16 +27,18 @@ class Upkeep:
         self.store.record(previous, "rolled_back", f"on request, from version {current}")
 
     def drop_shared(self) -> None:
-        """Shared branches were learned from whoever was in view before they had a name."""
+        """Shared branches and a camera's trunk were learned from whoever was in view."""
         current, versions = self.store.last_good(), self.store.versions()
-        tainted = [number for number, version in versions.items() if version.contents.shared]
+        tainted = [
+            number
+            for number, version in versions.items()
+            if version.contents.shared or version.contents.camera
+        ]
         if not (current in versions and versions[current].is_whole_model):
             tainted += [number for number, version in versions.items() if version.is_whole_model]
         if current in tainted:
-            contents = versions[current].contents
-            rest = contents.model_copy(update={"shared": ""}) if contents.camera else Contents()
-            number = self.store.add_version(current, rest)
-            self.store.record(number, "forgot", "the shared branches went with a person")
+            number = self.store.add_version(current, Contents())
+            self.store.record(number, "forgot", "what was learned of everyone went with a person")
         self.store.remove(*tainted)
 
     def advice(self) -> str:

@@ -40,6 +40,18 @@ def test_a_trunk_mends_its_camera_and_gives_way_when_that_recovers(home):
     assert (abs(frozen - adapted).max(axis=1) < 1e-6).mean() > 0.9
 
 
+def test_forgetting_someone_takes_the_trunk_too_and_it_is_learned_again(home):
+    def has_trunk():
+        return any("camera-" in name for name in home.files())
+
+    live_under_stripes(home.start())
+    assert has_trunk()
+    home.learner.forget("anna")
+    assert not has_trunk()
+    live_under_stripes(home)
+    assert has_trunk()
+
+
 def test_a_worker_that_raises_is_logged_with_its_traceback(home, tmp_path, caplog):
     folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
     (folder / "model.safetensors").unlink()
