@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -43,11 +44,15 @@ class Pose:
         return self.skeleton.positions[_HEAD_JOINTS].mean(axis=0)
 
 
+@lru_cache(maxsize=1)  # slow, and a lifecycle node may be configured again and again
+def _without_mask(models_dir: Path) -> bytes:
+    """Its mask and heat maps, which we do not use, take half of its time."""
+    return first_outputs_only(POSE.read(models_dir), 2)
+
+
 class BlazePose:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        # Its mask and heat maps, which we do not use, take half of its time.
-        model = first_outputs_only(POSE.read(models_dir), 2)
-        self._model = PictureModel(model, darkest=0, threads=threads)
+        self._model = PictureModel(_without_mask(models_dir), darkest=0, threads=threads)
 
     def estimate(
         self, image: np.ndarray, region: Square, head: Square, others: Sequence[Square]

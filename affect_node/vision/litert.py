@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -36,7 +35,6 @@ class PictureModel:
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
 
-@lru_cache(maxsize=1)  # slow, and a lifecycle node may be configured again and again
 def first_outputs_only(model: bytes, count: int) -> bytes:
     """The model without the operations that feed only its later outputs."""
     unpacked = schema.ModelT.InitFromPackedBuf(model, 0)
