@@ -1,16 +1,17 @@
 """Head pose, speech, any way up, and pictures: figures of docs/people.md.
 
-python benchmarks/cues.py [pose] [speech] [covered] [ways_up] [pictures]
+python benchmarks/cues.py [pose] [speech] [covered] [ways_up] [pictures] [focus]
 """
 
 import csv
 import sys
 from collections import Counter
-from itertools import islice
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
 from mountings import beside, drifting, mounted
+from reading import without_bodies
 from staging import DATA, clip, footage, talker
 
 from affect_node import Settings
@@ -124,7 +125,7 @@ def pictures():
     source, fps = found_faces(), 10
     for drift in (0, 1):
         delays, relapses = [], 0
-        for seed, portrait in enumerate(fairface(30)):
+        for seed, portrait in enumerate(fairface(100)):
             side = (70, 110, 180)[seed % 3]
             wall = np.full((270, 360, 3), 150, np.uint8)
             wall[40 : 40 + side, 90 : 90 + side] = cv2.resize(portrait, (side, side))
@@ -143,8 +144,33 @@ def pictures():
         print(f"{name}: taken for a picture in {sum(flags)} of {len(flags)}")
 
 
+def focus():
+    """A portrait beside a smaller face that talks. The thresholds were not chosen on these."""
+    perceiver, fps = without_bodies(), 10
+    for drift in (0, 1):
+        given_up = []
+        for seed, portrait in enumerate(fairface(200)[140:]):
+            side = (130, 180, 240)[seed % 3]
+            wall = np.full((320, 320, 3), 150, np.uint8)
+            wall[40 : 40 + side, 40 : 40 + side] = cv2.resize(portrait, (side, side))
+            talk = [
+                np.pad(cv2.resize(frame, (240, 180)), ((70, 70), (0, 0), (0, 0)), "edge")
+                for frame in talker(1 + 2 * (seed % 5), "happy")[::3]
+            ]
+            frames = [np.hstack([wall, one]) for one in islice(cycle(talk + talk[::-1]), 7 * fps)]
+            perceiver.reset()
+            heeded = [
+                perceiver.process(frame, number / fps).person_in_focus
+                for number, frame in enumerate(drifting(frames, fps, drift, seed=seed))
+            ]
+            on_wall = [bool(one and one.box[0] < 280) for one in heeded]
+            if any(on_wall):
+                given_up.append(not any(on_wall[5 * fps :]))
+        print(f"drift {drift}: {sum(given_up)} of {len(given_up)} lose the focus within 5 s")
+
+
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    parts = {part.__name__: part for part in (pose, speech, covered, ways_up, pictures)}
+    parts = {part.__name__: part for part in (pose, speech, covered, ways_up, pictures, focus)}
     for part in sys.argv[1:] or parts:
         parts[part]()

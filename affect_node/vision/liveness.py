@@ -15,7 +15,9 @@ _SIZE, _RIM, _MARGIN = 48, 9, 1.3  # pixels of a view; those left out at each ed
 _BLUR = 1.0
 _ALIGNMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
 # What is left counts if it passes both: a share of the face's contrast, and times the noise.
-_OF_CONTRAST, _OF_NOISE = 0.28, 5.5
+_OF_CONTRAST, _OF_NOISE = 0.24, 5.5
+# At the edges, whatever surrounds the face is aligned least well.
+_WEIGHTS = np.pad(np.ones((_SIZE - 2 * _RIM - 4,) * 2, np.float32), 2, constant_values=0.7)
 _REFERENCE_SECONDS = 3.0  # after which the light or the viewpoint may have changed
 _LIFELESS_SECONDS = 3.8
 _DOUBT_SECONDS = 1.0  # of excuses, until what was taken for a picture no longer is
@@ -73,10 +75,13 @@ def _residual(view: np.ndarray, reference: np.ndarray) -> tuple[float, float]:
         return math.inf, 0
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     aligned = cv2.warpAffine(view, warp, reference.shape, None, flags, cv2.BORDER_REPLICATE)
-    left = _standardised(aligned) - _standardised(reference)
-    left = np.abs(left - cv2.blur(left, (9, 9)))  # light changes broadly
-    ordered = np.sort(left, axis=None)
-    return float(ordered[-1]), float(ordered[left.size // 2])
+    new, old = _standardised(aligned), _standardised(reference)
+    left = new - old
+    left -= cv2.blur(left, (9, 9))  # light changes broadly
+    sharpness = cv2.Laplacian(new + old, -1)  # and focus changes every edge alike
+    sharpened = np.vdot(left, sharpness) / (np.vdot(sharpness, sharpness) + 1e-9)
+    left = np.abs(left - sharpened * sharpness)
+    return float((_WEIGHTS * left).max()), float(np.sort(left, axis=None)[left.size // 2])
 
 
 def _standardised(pixels: np.ndarray) -> np.ndarray:
