@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from affect_node.learning.views import Views, evenly
 TEACHING_SECONDS = 2.0
 TAKES_A_PERSON, TAKES_A_HOUSEHOLD = 80, 240
 _MOST_TAKES = 640
+TAKES_WITH_FACES = 48  # the newest, which show what the camera does
 _TAKE_SECONDS = 5.0
 _VIEWS_A_TAKE = 15
 _ABSENCE_SECONDS = 1.0
@@ -39,7 +40,7 @@ class Take:
     track: str
     name: str | None
     times: np.ndarray
-    faces: np.ndarray
+    faces: np.ndarray  # none, once it is no longer among the newest
     backbone: Backbone | None
     views: Views
     category: str  # the one that it would be missed for
@@ -156,6 +157,9 @@ class Memory:
             self.takes.remove(_most_dispensable(own))
         elif len(self.takes) > _MOST_TAKES:
             self.takes.remove(_most_dispensable(self.takes))
+        for row, take in enumerate(self.takes[:-TAKES_WITH_FACES]):
+            if len(take.faces):
+                self.takes[row] = replace(take, faces=take.faces[:0].copy())
 
 
 def _most_telling(categories: list[int]) -> str:

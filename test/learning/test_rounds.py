@@ -81,6 +81,7 @@ def test_the_memory_is_bounded_and_a_rare_expression_keeps_its_place(home):
         home.show(plainly("neutral")[0], "anna", frames=1)
     memory = home.learner.status()["memory"]
     assert (memory["happy"], memory["neutral"]) == (1, 79)
+    assert sum(len(take.faces) > 0 for take in home.learner._memory.takes) <= 48
     home.learner.tick(3601)
     assert not any(home.learner.status()["memory"].values())
 

@@ -25,7 +25,6 @@ from affect_node.learning.views import Context, evenly
 
 # Distances between patch covariances. Good cameras lie up to 0.8 from the training faces.
 _STRANGE_CAMERA, _NEW_CAMERA = 0.85, 0.35
-_RECENT_TAKES = 48
 _FEWEST_TRACKS = 3
 _FEWEST_PAIRS, _MOST_PAIRS = 8, 96
 _LEAST_GAIN = 0.2  # in the mutual-information score
@@ -44,7 +43,7 @@ class CameraTrainer:
     ) -> dict[str, bytes] | None:
         """The files of a trunk that reads held-out takes better than the model in use, if any."""
         self._rounds_left -= 1
-        if not (found := self._strange(takes[-_RECENT_TAKES:])):
+        if not (found := self._strange([take for take in takes if len(take.faces)])):
             return None
         camera, own = found
         training = _pairs([take for take in own if not take.held_out])
