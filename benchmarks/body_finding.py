@@ -54,7 +54,7 @@ def finding() -> None:
     """Both walkers are in plain view from the eighth frame on, where each trial lets them in."""
     print("| image | heads | people | found in 1 s | the slowest of those, s | ids |")
     for size in (VGA, FULL_HD):
-        trials = [far_walkers(size, across, 1)[8 : 9 + FPS] for across in (0, 0.5, 1)]
+        trials = [far_walkers(size, across, 1)[8 : 9 + FPS] for across in np.linspace(0, 1, 9)]
         for heads in ("as filmed", "painted over"):
             runs = [play([np.zeros_like(it[0])] * FPS + it, FPS)[FPS:] for it in trials]
             delays = [_delay(run, count) for run in runs for count in (1, 2)]

@@ -13,7 +13,8 @@ _CLOSEST = 0.65  # of a window. The detector can just see a body of a third of w
 _MOST_WINDOWS = 6
 _CELLS = 28  # a side of a window
 _WATCH_SECONDS = 0.19
-_REST_SECONDS = 0.7  # for a window, after a search that found nobody
+# For a window, after a search that found nobody. What goes on changing may be a television.
+_REST_SECONDS, _LONG_REST_SECONDS, _SHORT_RESTS = 0.3, 0.7, 6
 _FEWEST_CHANGED = 3
 _KNOWN_MARGIN = 2.2  # in sides of the face: what changes this near to someone is their doing
 
@@ -29,7 +30,7 @@ class _Window:
         self._cells: np.ndarray | None = None
         self.changed = self._own.copy()  # since the search before the last, which gives two tries
         self._lately = np.zeros_like(self._own)
-        self.rests_until = -math.inf
+        self.rests_until, self._rests = -math.inf, 0  # since it was last quiet
         self._closes_in = True
 
     def watch(self, image: np.ndarray, known: Sequence[Outline]) -> None:
@@ -50,7 +51,9 @@ class _Window:
 
     def rest(self, now: float) -> None:
         self.changed, self._lately = self._lately, np.zeros_like(self._lately)
-        self.rests_until = now + _REST_SECONDS
+        self._rests = self._rests + 1 if self.changed.any() else 0
+        is_restless = self._rests > _SHORT_RESTS
+        self.rests_until = now + (_LONG_REST_SECONDS if is_restless else _REST_SECONDS)
         self._closes_in = not (self._closes_in and self.changed.any())
 
     def aim(self) -> Square:
