@@ -1,26 +1,20 @@
-"""What a round costs the running node: frames answered, and their delay, at 30 Hz.
+"""What rounds cost the running node: frames answered, and their delay, at 30 Hz on one core.
 
 Run it under scripts/isolated, on an otherwise idle machine.
 """
 
-from itertools import cycle
-
-from live import timed_robot
+from speed_node import serving, steadily
 from staging import footage
 
 from affect_node.ros.messages import image_message
 
 
 def main() -> None:
-    frames = cycle(map(image_message, footage("crying-then-smiling")))
-    with timed_robot() as robot:
-        robot.plug_in_camera().start().show(next(frames))
-        print("idle:", robot.stream(frames, lambda seconds: seconds > 15))
-        for number in (1, 2, 3):
-            robot.say("teach", "happy")
-            assert robot.call("retrain").success
-            run = robot.stream(frames, lambda _, n=number: robot.latest("learning")["rounds"] == n)
-            print(f"round {number}: {run};", robot.latest("learning")["last_round"])
+    frames = list(map(image_message, footage("crying-then-smiling")))
+    for period in (3600, 5):
+        with serving(**{"learning.period": period}) as robot:
+            run = steadily(robot, frames, 60)
+            print(f"{robot.latest('learning')['rounds']} rounds in a minute: {run}")
 
 
 if __name__ == "__main__":

@@ -32,12 +32,12 @@ CAMERAS = {
 
 
 @contextmanager
-def serving(transport="raw", module="affect_node.ros.main"):
+def serving(transport="raw", module="affect_node.ros.main", **parameters):
     """Answering, and held to one core."""
     encode, kind, topic = CAMERAS[transport]
     with timed_robot() as robot:
         robot.plug_in_camera(kind=kind, topic=topic)
-        robot.start({"image_transport": transport}, module=module)
+        robot.start({"image_transport": transport, **parameters}, module=module)
         robot.show(encode(staged([])))
         for thread in Path(f"/proc/{robot.process.pid}/task").iterdir():
             os.sched_setaffinity(int(thread.name), {max(os.sched_getaffinity(0))})
