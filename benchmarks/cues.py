@@ -121,14 +121,18 @@ def ways_up():
         )
 
 
+def hung(portrait, side, shape, left):
+    wall = np.full((*shape, 3), 150, np.uint8)
+    wall[40 : 40 + side, left : left + side] = cv2.resize(portrait, (side, side))
+    return wall
+
+
 def pictures():
     source, fps = found_faces(), 10
     for drift in (0, 1):
         delays, relapses = [], 0
         for seed, portrait in enumerate(fairface(100)):
-            side = (70, 110, 180)[seed % 3]
-            wall = np.full((270, 360, 3), 150, np.uint8)
-            wall[40 : 40 + side, 90 : 90 + side] = cv2.resize(portrait, (side, side))
+            wall = hung(portrait, (70, 110, 180)[seed % 3], (270, 360), left=90)
             seen = list(followed(source, drifting([wall] * 8 * fps, fps, drift, seed=seed), fps))
             if seen[0] and seen[0][0].cues:
                 flags = [all(face.is_picture for face in faces) for faces in seen]
@@ -150,9 +154,7 @@ def focus():
     for drift in (0, 1):
         given_up = []
         for seed, portrait in enumerate(fairface(200)[140:]):
-            side = (130, 180, 240)[seed % 3]
-            wall = np.full((320, 320, 3), 150, np.uint8)
-            wall[40 : 40 + side, 40 : 40 + side] = cv2.resize(portrait, (side, side))
+            wall = hung(portrait, (130, 180, 240)[seed % 3], (320, 320), left=40)
             talk = [
                 np.pad(cv2.resize(frame, (240, 180)), ((70, 70), (0, 0), (0, 0)), "edge")
                 for frame in talker(1 + 2 * (seed % 5), "happy")[::3]

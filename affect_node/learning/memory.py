@@ -14,7 +14,7 @@ from affect_node.learning.views import Views, evenly
 TEACHING_SECONDS = 2.0
 TAKES_A_PERSON, TAKES_A_HOUSEHOLD = 80, 240
 _MOST_TAKES = 640
-TAKES_WITH_FACES = 48  # the newest, which show what the camera does
+_TAKES_WITH_FACES = 48  # the newest, which show what the camera does
 _TAKE_SECONDS = 5.0
 _VIEWS_A_TAKE = 15
 _ABSENCE_SECONDS = 1.0
@@ -157,7 +157,7 @@ class Memory:
             self.takes.remove(_most_dispensable(own))
         elif len(self.takes) > _MOST_TAKES:
             self.takes.remove(_most_dispensable(self.takes))
-        for row, take in enumerate(self.takes[:-TAKES_WITH_FACES]):
+        for row, take in enumerate(self.takes[:-_TAKES_WITH_FACES]):
             if len(take.faces):
                 self.takes[row] = replace(take, faces=take.faces[:0].copy())
 

@@ -30,7 +30,8 @@ class _Window:
         self._cells: np.ndarray | None = None
         self.changed = self._own.copy()  # since the search before the last, which gives two tries
         self._lately = np.zeros_like(self._own)
-        self.rests_until, self._rests = -math.inf, 0  # since it was last quiet
+        self.rests_until = -math.inf
+        self._rests = 0  # since it was last quiet
         self._closes_in = True
 
     def watch(self, image: np.ndarray, known: Sequence[Outline]) -> None:
