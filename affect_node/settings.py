@@ -82,6 +82,23 @@ class Settings(BaseModel):
     residents_source: Annotated[Literal["face", "ros4hri"], _Choice] = Field(
         default="face", alias="residents.source", description="Who tells residents apart."
     )
+    mood_low: _Real = Field(
+        default=-0.28,
+        ge=-1,
+        lt=0,
+        alias="mood.low",
+        description="A mood is low below this valence.",
+    )
+    mood_high: _Real = Field(
+        default=0.25,
+        gt=0,
+        le=1,
+        alias="mood.high",
+        description="A mood is high above this valence.",
+    )
+    mood_seconds: _Real = Field(
+        default=30.0, gt=0, alias="mood.seconds", description="The time constant of mood's average."
+    )
     learning_enabled: bool = Field(
         default=True,
         alias="learning.enabled",

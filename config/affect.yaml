@@ -28,6 +28,11 @@
     residents:
       source: face            # or ros4hri: take names from the robot's person manager
 
+    mood:
+      low: -0.28              # a mood is low below this valence
+      high: 0.25              # and high above this
+      seconds: 30.0           # the time constant of its average
+
     learning:
       enabled: true           # false also empties the memory
       period: 300.0           # seconds between rounds

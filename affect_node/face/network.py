@@ -9,7 +9,7 @@ from affect_node.face.circumplex import BINS
 from affect_node.face.config import FaceConfig, TaskConfig
 from affect_node.face.winograd import Convolution3x3
 
-_CONVOLUTIONS = {"stem": (5, 2), "conv": (3, 1), "down": (3, 2)}  # kernel, stride
+_CONVOLUTIONS = {"entry": (5, 1), "stem": (5, 2), "conv": (3, 1), "down": (3, 2)}  # kernel, stride
 
 
 def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -23,24 +23,33 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> 
 
 
 class Residual(nn.Module):
-    def __init__(self, width: int) -> None:
+    """ResNet's basic block. With a stride, its shortcut is a convolution too."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
-        self.change = convolution(width, width) + convolution(width, width)
+        self.change = convolution(inputs, outputs, stride=stride) + convolution(outputs, outputs)
         del self.change[-1]  # the last ReLU comes after the sum
+        self.shortcut: nn.Module = nn.Identity()
+        if stride > 1:
+            self.shortcut = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        return (features + self.change(features)).relu_()
+        return (self.shortcut(features) + self.change(features)).relu_()
 
 
 def stack(layers: tuple[str, ...], width: int) -> tuple[nn.Sequential, int]:
-    """Build layers such as "conv 64", "pool" and "residual". Also returns the final width."""
+    """Build layers such as "conv 64", "pool", "residual", and "residual 64", which also halves the
+    map. Also returns the final width."""
     built = nn.Sequential()
     for layer in layers:
         match layer.split():
             case ["pool"]:
                 built.append(nn.MaxPool2d(2))
             case ["residual"]:
-                built.append(Residual(width))
+                built.append(Residual(width, width))
+            case ["residual", outputs]:
+                built.append(Residual(width, int(outputs), stride=2))
+                width = int(outputs)
             case [kind, outputs] if kind in _CONVOLUTIONS:
                 built.append(convolution(width, int(outputs), *_CONVOLUTIONS[kind]))
                 width = int(outputs)
