@@ -52,6 +52,7 @@ class Body:
     affect_confidence: float
     action: str
     action_confidence: float
+    arousal: float | None = None  # -1 to 1; None for someone still, or if the model has none
 
 
 @dataclass(frozen=True)
