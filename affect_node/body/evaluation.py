@@ -20,8 +20,24 @@ from affect_node.support.progress import note
 PAPER_GRID = tuple(product((10, 20, 30, 50, 70, 100, 200), (5, 10)))  # hidden units, history
 _RANDOM_FOLDS = 5
 
-Hits = dict[str, list[bool]]  # for each task, whether each labelled clip was got right
 Split = tuple[str, list[Clip], list[Clip]]  # name, training clips, test clips
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a model said of one labelled clip, for one task."""
+
+    clip: str  # its `sequence_id`
+    truth: str
+    answer: str
+    confidence: float
+
+    @property
+    def is_right(self) -> bool:
+        return label_key(self.answer) == label_key(self.truth)
+
+
+Answers = dict[str, list[Answer]]  # by task
 
 
 @dataclass(frozen=True)
@@ -45,19 +61,24 @@ class Score:
         return f"{100 * self.mean:.1f}% ({100 * low:.0f} to {100 * high:.0f})"
 
 
-def scores(runs: Sequence[Hits]) -> dict[str, Score]:
+def scores(runs: Sequence[Answers]) -> dict[str, Score]:
     return {
-        task: Score(tuple(float(np.mean(run[task])) for run in runs), len(hits))
-        for task, hits in runs[0].items()
-        if hits
+        task: Score(tuple(_accuracy(run[task]) for run in runs), len(answers))
+        for task, answers in runs[0].items()
+        if answers
     }
 
 
-def hits_of(predictor: Predictor, clips: Sequence[Clip]) -> Hits:
+def _accuracy(answers: Sequence[Answer]) -> float:
+    return float(np.mean([answer.is_right for answer in answers]))
+
+
+def hits_of(predictor: Predictor, clips: Sequence[Clip]) -> Answers:
+    """Each task's answers, for the clips that have its label."""
     verdicts = classify(predictor, clips)
     return {
         task: [
-            label_key(verdict[task].label) == label_key(clip.labels[task])
+            Answer(clip.name, clip.labels[task], verdict[task].label, verdict[task].confidence)
             for clip, verdict in zip(clips, verdicts, strict=True)
             if clip.labels.get(task)
         ]
@@ -87,9 +108,9 @@ def splits_by(clips: Sequence[Clip], column: str | None) -> list[Split]:
     ]
 
 
-def cross_validate(splits: Sequence[Split], recipe: BodyRecipe, grid: bool = False) -> Hits:
+def cross_validate(splits: Sequence[Split], recipe: BodyRecipe, grid: bool = False) -> Answers:
     """With `grid`, each split chooses its sizes on its own training clips."""
-    hits: Hits = {task: [] for task in recipe.tasks}
+    answers: Answers = {task: [] for task in recipe.tasks}
     for name, training, test in splits:
         chosen = _grid_search(training, recipe) if grid else recipe
         if grid:
@@ -97,8 +118,8 @@ def cross_validate(splits: Sequence[Split], recipe: BodyRecipe, grid: bool = Fal
                 f"without {name}: {chosen.hidden} hidden units, {chosen.history} frames of history"
             )
         for task, found in hits_of(predictor_of(fit_network(training, chosen)), test).items():
-            hits[task] += found
-    return hits
+            answers[task] += found
+    return answers
 
 
 def _grid_search(clips: Sequence[Clip], recipe: BodyRecipe) -> BodyRecipe:

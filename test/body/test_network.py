@@ -10,7 +10,7 @@ from affect_node.body.answers import FrameAnswers, Predictor
 from affect_node.body.classification import classify
 from affect_node.body.crbm.contrastive import contrastive_loss
 from affect_node.body.crbm.network import Network
-from affect_node.body.evaluation import hits_of
+from affect_node.body.evaluation import hits_of, scores
 from affect_node.body.features.encoder import encode_at
 from affect_node.body.storage import predictor_of, save_network
 from affect_node.body.training.augment import HIPS_AND_LEGS
@@ -29,7 +29,7 @@ VARIANTS = {
 
 
 def accuracy(network, clips):
-    return min(np.mean(hits) for hits in hits_of(predictor_of(network), clips).values())
+    return min(score.mean for score in scores([hits_of(predictor_of(network), clips)]).values())
 
 
 def untrained(recipe, clips):
