@@ -16,6 +16,7 @@ from affect_node.offline.summary import Grouping, spans, summarise
 from affect_node.offline.summary.labels import SourceLabels
 from affect_node.offline.summary.periods import zone_named
 from affect_node.record import Header, Person, Result
+from affect_node.settings import Settings
 from affect_node.viz.report import render_report
 
 NOON = datetime.fromisoformat("2026-06-01T12:00+00:00").timestamp()
@@ -52,8 +53,8 @@ def save(path, recording, source="clip.mp4", **options):
 
 
 def summary(*paths, by="name", labels=None, zone="UTC"):
-    grouping = Grouping.by(by, labels and SourceLabels(labels), zone_named(zone))
-    return summarise(paths, grouping, pytest.fail, profiled=True)
+    grouping = Grouping.by(by, labels and SourceLabels(labels, zone_named(zone)), zone_named(zone))
+    return summarise(paths, grouping, Settings().mood_low, pytest.fail, profiled=True)
 
 
 def table(*paths, **options):
@@ -173,6 +174,69 @@ def test_labels_join_on_the_end_of_a_path_and_stay_text(tmp_path):
     with pytest.raises(AffectError, match=r"line 3: other\.mp4 already has other labels"):
         table(*paths, by="group", labels=labels)
     assert len(table(*paths, by="id")) == 3
+
+
+def session(tmp_path, windows, start=0, **options):
+    """Ten happy seconds and twenty sad ones, at a frame a second, cut by these rows of labels."""
+    recording = frames((10, 1, [person("happy")]), (20, 1, [person("sad")]), start=start)
+    labels = tmp_path / "labels.csv"
+    labels.write_text("source;start;end;shown\n" + "".join(f"clip.mp4;{x}\n" for x in windows))
+    found = table(save(tmp_path / "a.csv", recording), by="shown", labels=labels, **options)
+    return {row["shown"]: (float(row["seconds"]), float(row["valence"])) for row in found}
+
+
+@pytest.mark.parametrize(
+    ("start", "times"),
+    [
+        (0, ("2.5", "10", "25")),
+        (0, ("2,5", "1,00E+01", "25,0")),
+        (0, ("00:02.5", "0:00:10", "00:00:25,000")),
+        (NOON, ("2.5", "10", "25")),
+        (NOON, (NOON + 2.5, NOON + 10, NOON + 25)),
+        (NOON, ("2026-06-01T12:00:02.5Z", "2026-06-01 14:00:10", "2026-06-01T13:00:25+01:00")),
+        (NOON, ("2026/6/1 2:00:02.5 PM", "01.06.2026 14:00:10", "1.6.2026 14:00:25")),
+    ],
+)
+def test_labels_cut_a_session_by_stimulus_even_within_a_frame(start, times, tmp_path):
+    a, b, c = times
+    windows = [f"{b};{c};storm", f"{a};{b};kitten", f"{c};;rest", f"{c};;rest"]
+    assert session(tmp_path, windows, start, zone="Europe/Berlin") == {
+        "": (2.5, 0.8),
+        "kitten": (7.5, 0.8),
+        "rest": (5, -0.6),
+        "storm": (15, -0.6),
+    }
+
+
+@pytest.mark.parametrize(
+    ("start", "windows", "cause"),
+    [
+        (0, ["0;12;a", "10;20;b"], "line 3: .* on line 2, and the two overlap"),
+        (0, ["10;20;b", ";;a"], "overlap"),
+        (0, ["20;10;a"], "end 10 is not after start 20"),
+        (0, ["0:10;0:20;a"], "hours or minutes"),
+        (0, ["0,000116;0,000231;a"], "in days"),
+        (0, ["-5;10;a"], "from 0 up"),
+        (0, ["00:10:00;00:20:00;a"], "no frame lies in clip.mp4 from 00:10:00"),
+        (0, ["2026-06-01 14:00;;a"], "has no dates"),
+        (NOON, ["14:00:00;14:00:10;a"], "time of day"),
+        (NOON, ["6/1/2026 14:00;;a"], "day and month"),
+        (NOON, ["2026-13-01 14:00;;a"], "not a date"),
+        (NOON, ["2026-10-25 02:30;;a"], "clocks changed"),
+    ],
+)
+def test_labels_whose_time_is_unclear_are_refused_with_the_cause(start, windows, cause, tmp_path):
+    with pytest.raises(AffectError, match=cause):
+        session(tmp_path, windows, start, zone="Europe/Berlin")
+
+
+def test_seconds_into_a_dated_table_need_its_first_frame(tmp_path):
+    (labels := tmp_path / "labels.csv").write_text("source,start,end,shown\nclip.mp4,0,8,a\n")
+    recording = list(frames((5, 1, []), (5, 1, [person("sad")])))
+    with pytest.raises(AffectError, match="--empty-frames"):
+        table(save(tmp_path / "a.csv", recording), by="shown", labels=labels)
+    path = save(tmp_path / "a.csv", recording, empty_frames=True)
+    assert numbers(table(path, by="shown", labels=labels)[1], "seconds", "seconds_absent") == [3, 5]
 
 
 @pytest.mark.parametrize("batch", [20_000, 47])

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from affect_node.cli.options import Assignments, ParamsFile
 from affect_node.errors import AffectError
 
 
@@ -22,7 +23,8 @@ def summarize(
         ),
     ] = "name",
     labels: Annotated[
-        Path | None, Option(help="A CSV with a column `source`, and your own columns.")
+        Path | None,
+        Option(help="A CSV with `source`, your own columns, and maybe `start` and `end`."),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv file; else CSV is printed.")
@@ -31,8 +33,11 @@ def summarize(
     timezone: Annotated[
         str | None, Option(help="For hours and days, like Europe/Berlin; else this machine's.")
     ] = None,
+    params: ParamsFile = None,
+    assignments: Assignments = None,
 ) -> None:
     """Sum up results: a row for each person, period or condition."""
+    from affect_node.cli.parameter_files import read_settings
     from affect_node.offline.summary import Grouping, summarise
     from affect_node.offline.summary.labels import SourceLabels
     from affect_node.offline.summary.periods import zone_named
@@ -41,14 +46,14 @@ def summarize(
     from affect_node.viz.report import render_report
 
     refuse_to_overwrite(filter(None, [*inputs, labels]), [output, report])
-    source_labels = SourceLabels(labels) if labels else None
-    grouping = Grouping.by(by, source_labels, zone_named(timezone))
+    low, zone = read_settings(params, assignments or []).mood_low, zone_named(timezone)
+    grouping = Grouping.by(by, SourceLabels(labels, zone) if labels else None, zone)
     problems: list[AffectError] = []
     with ExitStack() as drafts:
         table = output and drafts.enter_context(output_file(output, [".csv"]))
         page = report and drafts.enter_context(output_file(report, [".html", ".htm"]))
-        summary = summarise(inputs, grouping, problems.append, profiled=bool(page))
-        remarks = source_labels.remarks() if source_labels else []
+        summary = summarise(inputs, grouping, low, problems.append, profiled=bool(page))
+        remarks = summary.remarks
         if page:
             html = render_report(summary, inputs, [*remarks, *map(str, problems)])
             page.write_text(html, encoding="utf-8", errors="replace")

@@ -55,7 +55,7 @@ class Grouping:
             if key in PERIOD_SECONDS:
                 spans[key] = periods_of(spans["start"], key, self.zone)
             elif self.labels and key not in _OWN_COLUMNS:
-                spans[key] = self.labels.of(spans["source"], title.lower())
+                spans[key] = spans["line"].map({0: ""} | self.labels.texts(title.lower()))
 
 
 def _key(column: str, labels: SourceLabels | None) -> str:
@@ -76,6 +76,7 @@ class Summary:
     grouping: Grouping
     table: pd.DataFrame  # the grouping's keys, and FIGURES
     profiler: Profiler | None
+    remarks: list[str]
 
     def write_csv(self, file: TextIO) -> None:
         titles = self.grouping.titles
@@ -86,20 +87,23 @@ class Summary:
         pd.DataFrame(columns).to_csv(file, header=header, index=False, lineterminator="\n")
 
 
-def summarise(inputs: Sequence[Path], grouping: Grouping, skip: Skip, profiled: bool) -> Summary:
+def summarise(
+    inputs: Sequence[Path], grouping: Grouping, low: float, skip: Skip, profiled: bool
+) -> Summary:
     readers = [_read(path, skip) for path in {path.resolve(): path for path in inputs}.values()]
     tally = Tally([_EVERYTHING, *grouping.titles])
-    profiler = Profiler(grouping.groups) if profiled else None
-    is_empty = True
-    for spans in span_tables(track(moments, "frames") for moments in readers):
+    profiler = Profiler(grouping.groups, low) if profiled else None
+    lines: set[int] = set()
+    for spans in span_tables((track(moments, "frames") for moments in readers), grouping.labels):
         grouping.add_keys(spans)
         tally.add(spans)
         if profiler:
             profiler.add(spans)
-        is_empty = False
-    if is_empty:
+        lines.update(spans["line"].unique())
+    if not lines:
         raise AffectError(f"there are no rows or records in {', '.join(map(str, inputs))}")
-    return Summary(grouping, tally.table(), profiler)
+    remarks = grouping.labels.remarks(lines) if grouping.labels else []
+    return Summary(grouping, tally.table(), profiler, remarks)
 
 
 def _read(path: Path, skip: Skip) -> Iterator[Moment]:

@@ -22,12 +22,15 @@ class Appearance(NamedTuple):
     arousal: float
     attention: float  # NaN in the results of version 0.2
     is_picture: bool
+    mood: float = math.nan  # its valence; NaN in results that are too old to have it
 
     def checked(self) -> "Appearance":
         if self.emotion not in LABELS:
             raise ValueError(f"emotion is {self.emotion!r}, not one of {', '.join(LABELS)}")
         if not (abs(self.valence) <= 1 and abs(self.arousal) <= 1):
             raise ValueError("valence and arousal must be numbers from -1 to 1")
+        if abs(self.mood) > 1:
+            raise ValueError("the mood's valence must be from -1 to 1")
         if self.attention < 0 or self.attention > 1:
             raise ValueError("attention must be from 0 to 1")
         return self

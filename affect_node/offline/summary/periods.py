@@ -23,6 +23,11 @@ def local_time(seconds: float, zone: tzinfo | None) -> datetime:
     return datetime.fromtimestamp(seconds, timezone.utc).astimezone(zone)
 
 
+def is_ambiguous(time: datetime, zone: tzinfo | None) -> bool:
+    """Whether the wall clock shows this time twice, or skips it, as daylight saving changes."""
+    return len({time.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1)}) > 1
+
+
 def periods_of(times: pd.Series, period: str, zone: tzinfo | None) -> pd.Series:
     minutes = times // 60 * 60
     return minutes.map({minute: _name(minute, period, zone) for minute in minutes.unique()})

@@ -29,9 +29,9 @@ class GroupProfile:
 
 
 class Profiler:
-    def __init__(self, by: Sequence[str]) -> None:
-        self._by = list(by)
-        self._tally, self._spells = Tally(by), LowSpells(by)
+    def __init__(self, by: Sequence[str], low: float) -> None:
+        self._by, self.low = list(by), low
+        self._tally, self._spells = Tally(by), LowSpells(by, low)
         self._courses: dict[bool, Course] = {}
 
     def add(self, spans: pd.DataFrame) -> None:

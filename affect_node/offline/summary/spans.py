@@ -1,7 +1,7 @@
 """How long each frame counts for, which is what weights every figure of a summary."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from affect_node.errors import AffectError
-from affect_node.offline.summary.moments import NOBODY, Appearance, Moment
+from affect_node.offline.summary.labels import SourceLabels, Windows
+from affect_node.offline.summary.moments import FIRST_DATE, NOBODY, Appearance, Moment
 
 _BATCH = 20_000
 _STILL_SECONDS = 0.1  # for a frame with no neighbour
@@ -17,30 +18,48 @@ _SILENCE_SECONDS = 2.0  # as the node's camera_timeout
 _SLOWEST_PACE_SECONDS = 120.0
 _LONGEST_THINNING_SECONDS = 10.0  # frames that a table lacks for longer were empty, not skipped
 _LONGEST_ABSENCE_SECONDS = 31 * 86400
-_COLUMNS = ("span", "source", "start", "duration", *Appearance._fields)
+_COLUMNS = ("span", "source", "start", "duration", "line", *Appearance._fields)
 
 Item = TypeVar("Item")
 _Span = tuple[str, float, float, list[Appearance]]  # source, start, duration, who was there
 
 
-def span_tables(inputs: Iterable[Iterable[Moment]]) -> Iterator[pd.DataFrame]:
+def span_tables(
+    inputs: Iterable[Iterable[Moment]], labels: SourceLabels | None
+) -> Iterator[pd.DataFrame]:
     """Tables of bounded size, with a row for each person, or else NOBODY, in each span of time.
 
     Spans do not cross from one minute into the next, and so not from one hour or day.
+    Nor do they cross the edge of a label. `line` is that label's line in its file, or 0.
     """
     spans = (
         span
         for moments in inputs
         for _, recording in groupby(moments, key=lambda moment: moment.source)
-        for span in _spans(recording)
+        for span in _labelled_spans(recording, labels)
     )
-    for batch in _batches(_within_minutes(spans)):
+    for batch in _batches(spans):
         rows = [
-            (number, source, start, duration, *person)
-            for number, (source, start, duration, people) in enumerate(batch)
+            (number, *span, *person)
+            for number, (*span, people) in enumerate(batch)
             for person in people or [NOBODY]
         ]
         yield pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _labelled_spans(
+    recording: Iterator[Moment], labels: SourceLabels | None
+) -> Iterator[tuple[str, float, float, int, list[Appearance]]]:
+    first = next(recording)
+    began = None if first.frame and first.time >= FIRST_DATE else first.time
+    windows = labels.windows(first.source, began) if labels else Windows()
+    for source, start, duration, people in _spans(chain([first], recording)):
+        while duration > 1e-6:
+            edge = min(start - start % 60 + 60, windows.next_edge(start))
+            part, row = min(duration, edge - start), windows.row_at(start)
+            if part > 1e-6:
+                yield source, start, part, row.line if row else 0, people
+            start, duration = edge, duration - part
 
 
 def _spans(recording: Iterable[Moment]) -> Iterator[_Span]:
@@ -89,14 +108,6 @@ def _usual(values: np.ndarray) -> np.ndarray:
     if not len(values):
         return values
     return np.median(sliding_window_view(np.pad(values, 2), 5), axis=1)
-
-
-def _within_minutes(spans: Iterable[_Span]) -> Iterator[_Span]:
-    for source, start, duration, people in spans:
-        while duration > 1e-6:
-            part = min(duration, 60 - start % 60)
-            yield source, start, part, people
-            start, duration = start - start % 60 + 60, duration - part
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from affect_node.estimation.mood import LOW_VALENCE
-
 PAUSE_SECONDS = 5.0  # a spell goes on across a better or unseen stretch that is no longer
 SHORTEST_SECONDS = 2.0
 _MOST_SPELLS = 5
 
 
 class LowSpells:
-    def __init__(self, by: Sequence[str]) -> None:
-        self._by = list(by)
+    def __init__(self, by: Sequence[str], low: float) -> None:
+        self._by, self._low = list(by), low
         self._whose = list(dict.fromkeys([*by, "source", "_person"]))
         self._kept: list[pd.DataFrame] = []
 
     def add(self, seen: pd.DataFrame) -> None:
-        low = seen[seen["valence"] < LOW_VALENCE]
+        low = seen[seen["valence"] < self._low]
         pieces = low.assign(
             _person=low["name"].where(low["name"] != "", low["id"]),
             _end=low["start"] + low["duration"],

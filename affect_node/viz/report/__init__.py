@@ -8,7 +8,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from affect_node.estimation.mood import LOW_VALENCE
 from affect_node.offline.summary import Summary
 from affect_node.offline.summary.moments import FIRST_DATE, LABELS
 from affect_node.offline.summary.profiles import rows_of
@@ -53,7 +52,7 @@ def render_report(summary: Summary, inputs: Sequence[Path], remarks: Sequence[st
         most_periods=_MOST_PERIODS,
         first_date=FIRST_DATE,
         colours={label: COLOURS[label] for label in LABELS},
-        low={"valence": LOW_VALENCE, "pause": PAUSE_SECONDS, "shortest": SHORTEST_SECONDS},
+        low={"valence": summary.profiler.low, "pause": PAUSE_SECONDS, "shortest": SHORTEST_SECONDS},
     )
 
 
