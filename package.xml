@@ -29,6 +29,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- affect_msgs is optional, and rosdep finds it only through a link: see docs/robot.md. -->
   <!-- hri_msgs is optional, and not released for every distribution: see docs/ros4hri.md. -->
 
   <test_depend>python3-pytest</test_depend>

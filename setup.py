@@ -17,7 +17,10 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[f"{PACKAGE}*"]),
     package_data={
-        PACKAGE: ["py.typed", "weights/*/*", "ros/*.xml", "viz/report/*.html", "viz/report/*.css"]
+        PACKAGE: [
+            *("py.typed", "weights/*/*", "ros/*.xml", "viz/report/*.html", "viz/report/*.css"),
+            "offline/recordings/affect_msgs/*.msg",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
@@ -40,6 +43,8 @@ setup(
         "numpy>=1.26",
         "onnx>=1.16",
         "onnxruntime>=1.18",
+        # Earlier releases abort while a core is offline, as in a Jetson's low-power modes.
+        "onnxruntime>=1.27; platform_machine == 'aarch64' and python_version >= '3.11'",
         "opencv-python-headless>=4.11.0.86",
         "pandas>=2.2.2",
         "pillow>=11.3",
@@ -61,9 +66,10 @@ setup(
     extras_require={
         # Beside ROS from apt: its compiled modules, such as cv_bridge, need NumPy 1. colcon needs
         # `setup.py develop`, which setuptools 80 removed, and setuptools needs a recent packaging.
-        "robot": ["numpy<2", "setuptools<80", "packaging>=24.2"],
+        # NumPy 1 ends at Python 3.12, and the ROS releases after that are built with NumPy 2.
+        "robot": ["numpy<2; python_version < '3.13'", "setuptools<80", "packaging>=24.2"],
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces"],
-        # With these and CMake, the tests build the hri_msgs and tf2_msgs that the ROS wheels lack.
+        # With these and CMake, message packages build against the ROS wheels.
         "ros-messages": ["catkin-pkg", *(f"ros-jazzy-{name}" for name in MESSAGE_BUILDERS)],
         "test": ["pytest>=8", "hypothesis>=6.100", "distributed", "psutil>=6"],
         "dask": ["distributed"],

@@ -1,8 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   All that the node may do under SROS2. Change `ns`, `image` and `camera_info` to match your robot,
-  and add an enclave for each other node: whoever may subscribe to ~/people learns how people seem to
-  feel, and whoever may publish ~/teach changes the model. docs/robot.md has the commands.
+  and add an enclave for each other node: whoever may subscribe to ~/people or ~/typed/* learns how
+  people seem to feel, and whoever may publish or call ~/teach changes the model.
+  docs/robot.md has the commands.
 -->
 <policy version="0.2.0">
   <enclaves>
@@ -27,6 +28,9 @@
             <topic>~/people</topic>
             <topic>~/focus</topic>
             <topic>~/events</topic>
+            <topic>~/typed/people</topic>
+            <topic>~/typed/events</topic>
+            <topic>~/typed/residents</topic>
             <topic>~/learning</topic>
             <topic>~/debug_image</topic>
             <topic>~/skeletons</topic>
@@ -48,6 +52,10 @@
             <topic>/tf</topic>
           </topics>
           <services reply="ALLOW">
+            <service>~/remember</service>
+            <service>~/teach</service>
+            <service>~/exclude</service>
+            <service>~/forget</service>
             <service>~/retrain</service>
             <service>~/rollback</service>
             <service>~/erase</service>

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from geometry_msgs.msg import Point, Pose, PoseStamped
@@ -18,10 +18,13 @@ from affect_node.ros.poses import orientation
 from affect_node.vision.lens import Lens
 from affect_node.viz.withholding import blanked
 
+if TYPE_CHECKING:
+    from affect_node.ros.typed import TypedOutputs
+
 NOBODY = "none"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DEPTH = 10
-_EVENTS_DEPTH = 100  # none is ever repeated
+EVENTS_DEPTH = 100  # none is ever repeated
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,15 @@ class Outputs:
         self._arousal = node.create_publisher(Float32, "~/arousal", DEPTH)
         self._people = node.create_publisher(String, "~/people", DEPTH)
         self._focus = node.create_publisher(PoseStamped, "~/focus", DEPTH)
-        self._events = node.create_publisher(String, "~/events", _EVENTS_DEPTH)
+        self._events = node.create_publisher(String, "~/events", EVENTS_DEPTH)
+        self.typed = _typed_outputs(node)
 
     def publish(self, answer: Answer) -> None:
         if self._people.get_subscription_count():
             record = answer.result.to_record(Header.of(answer.header))
             self._people.publish(String(data=json.dumps(record, allow_nan=False)))
+        if self.typed:
+            self.typed.publish(answer)
         self.announce(answer.result.events, answer.header)
         if not (person := answer.result.person_in_focus):
             self.publish_nobody()
@@ -84,6 +90,8 @@ class Outputs:
             record = event.to_record(Header.of(header))
             line = json.dumps(record, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
             self._events.publish(String(data=line))
+            if self.typed:
+                self.typed.announce(record, header)
 
     def publish_nobody(self) -> None:
         self._emotion.publish(String(data=NOBODY))
@@ -92,3 +100,18 @@ class Outputs:
         focused = self._emotion, self._valence, self._arousal, self._focus
         for publisher in (*focused, self._people, self._events):
             self._node.destroy_publisher(publisher)
+        if self.typed:
+            self.typed.close()
+
+
+def _typed_outputs(node: Node) -> "TypedOutputs | None":
+    try:
+        from affect_node.ros.typed import TypedOutputs
+    except ImportError as error:
+        node.get_logger().warning(
+            f"no ~/typed topics, and no services to remember, teach, exclude or forget ({error}): "
+            "build and source the package affect_msgs, as in the README",
+            once=True,
+        )
+        return None
+    return TypedOutputs(node)

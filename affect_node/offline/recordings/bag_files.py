@@ -1,7 +1,7 @@
 """The messages of a rosbag, without ROS.
 
-Only the topics that are asked for are interpreted, and always as the standard types, so whatever
-else was recorded cannot get in the way.
+Only the topics that are asked for are interpreted, and always as the standard types or
+affect_msgs, so whatever else was recorded cannot get in the way.
 """
 
 from collections.abc import Collection, Iterator

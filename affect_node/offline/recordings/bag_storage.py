@@ -13,9 +13,11 @@ from typing import Any
 import zstandard
 from mcap.reader import NonSeekingReader, SeekingReader
 from rosbags import rosbag1
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 _Messages = Iterator[tuple[str, int, bytes]]  # topic, the recorder's nanoseconds, content
+# A link to the message package's own files, since a bag from Humble holds no definitions.
+_AFFECT_MSGS = Path(__file__).with_name("affect_msgs")
 
 
 class Storage(ABC):
@@ -37,7 +39,16 @@ class Storage(ABC):
     def deserialize(self, data: bytes, kind: str) -> Any:
         if data.startswith(zstandard.FRAME_HEADER):  # recorded with --compression-mode message
             data = zstandard.decompress(data)
+        if kind not in self._types.types:
+            self._types.register(_our_types())
         return self._types.deserialize_cdr(data, kind)
+
+
+def _our_types() -> dict[str, Any]:
+    types: dict[str, Any] = {}
+    for file in _AFFECT_MSGS.glob("*.msg"):
+        types |= get_types_from_msg(file.read_text(), f"affect_msgs/msg/{file.stem}")
+    return types
 
 
 def open_storage(path: Path) -> Storage:

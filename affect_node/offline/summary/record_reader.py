@@ -1,8 +1,9 @@
-"""Moments from frame records: a JSONL file, or a rosbag of `~/people`."""
+"""Moments from frame records: a JSONL file, or a rosbag of `~/people` or `~/typed/people`."""
 
 import json
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from affect_node.offline.summary.moments import (
     composed,
 )
 
-_Entry = tuple[str | bytes, float]  # a record's JSON, and when a bag received it
+_Entry = tuple[Any, float]  # a record's JSON or its People message, and when a bag received it
+_TYPED = "affect_msgs/msg/People"
 
 
 def jsonl_moments(path: Path, skip: Skip) -> Iterator[Moment]:
@@ -28,14 +30,18 @@ def jsonl_moments(path: Path, skip: Skip) -> Iterator[Moment]:
 def bag_moments(path: Path, skip: Skip) -> Iterator[Moment]:
     """With several cameras, each topic is a source of its own."""
     bag = Bag(path)
-    topics = [
+    texts = {
         topic
-        for topic, kind in sorted(bag.topics.items())
+        for topic, kind in bag.topics.items()
         if topic.endswith("/people") and kind == "std_msgs/msg/String"
-    ]
+    }
+    typed = {topic for topic, kind in bag.topics.items() if kind == _TYPED}
+    # `ros2 bag record -a` has each frame on both of a node's topics.
+    twins = {topic.removesuffix("people") + "typed/people" for topic in texts}
+    topics = sorted(texts | (typed - twins))
     if not topics:
         raise AffectError(
-            f"{path} has no records on a topic like /affect/people; "
+            f"{path} has no records on a topic like /affect/typed/people or /affect/people; "
             "if it holds images, run `affect analyze` on it first"
         )
     for topic in topics:
@@ -46,7 +52,7 @@ def bag_moments(path: Path, skip: Skip) -> Iterator[Moment]:
 def _entries(bag: Bag, topic: str, skip: Skip) -> Iterator[_Entry]:
     try:
         for _, arrival, message in bag.messages({topic}):
-            yield message.data, arrival
+            yield getattr(message, "data", message), arrival
     except AffectError as damage:
         skip(damage)
 
@@ -54,11 +60,12 @@ def _entries(bag: Bag, topic: str, skip: Skip) -> Iterator[_Entry]:
 def _moments(source: str, entries: Iterable[_Entry], unit: str, skip: Skip) -> Iterator[Moment]:
     """A damaged record, such as the last before a power cut, costs only itself."""
     good, damaged, first_damaged = 0, 0, 0
-    for number, (text, arrival) in enumerate(entries, start=1):
-        if not text.strip():
+    for number, (content, arrival) in enumerate(entries, start=1):
+        is_json = isinstance(content, str | bytes)
+        if is_json and not content.strip():
             continue
         try:
-            moment = _moment(source, json.loads(text), arrival)
+            moment = _moment(source, json.loads(content) if is_json else _record(content), arrival)
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
             damaged, first_damaged = damaged + 1, first_damaged or number
         else:
@@ -75,6 +82,12 @@ def _moments(source: str, entries: Iterable[_Entry], unit: str, skip: Skip) -> I
         )
 
 
+def _record(message: Any) -> dict[str, Any]:
+    """The fields of affect_msgs have the record's names."""
+    fields = asdict(message)
+    return fields | fields["header"]
+
+
 def _moment(source: str, record: dict[str, Any], arrival: float) -> Moment:
     time = record["stamp"]["sec"] + record["stamp"]["nanosec"] / 1e9
     if time < FIRST_DATE <= arrival:  # the camera left its stamps empty, or counts from its start
@@ -88,6 +101,7 @@ def _moment(source: str, record: dict[str, Any], arrival: float) -> Moment:
             person["arousal"],
             person.get("attention", math.nan),
             person.get("is_picture") is True,
+            person.get("mood", {}).get("valence", math.nan),
         ).checked()
         for person in record["people"]
     ]
