@@ -7,7 +7,7 @@ image's right, y down and z ahead.
 import math
 from functools import reduce
 
-from geometry_msgs.msg import Quaternion
+from geometry_msgs.msg import Quaternion, Transform, Vector3
 
 from affect_node.record import Head
 
@@ -27,6 +27,19 @@ def orientation(head: Head | None, position: tuple[float, float, float]) -> Quat
     )
     x, y, z, w = reduce(_product, turns)
     return Quaternion(x=x, y=y, z=z, w=w)
+
+
+def relative(parent: Transform, child: Transform) -> Transform:
+    """The child in the parent's frame, given both in a third."""
+    turn, own = parent.rotation, child.rotation
+    start, end = parent.translation, child.translation
+    back = -turn.x, -turn.y, -turn.z, turn.w
+    offset = end.x - start.x, end.y - start.y, end.z - start.z, 0.0
+    ahead, left, up, _ = reduce(_product, (back, offset, (turn.x, turn.y, turn.z, turn.w)))
+    x, y, z, w = _product(back, (own.x, own.y, own.z, own.w))
+    return Transform(
+        translation=Vector3(x=ahead, y=left, z=up), rotation=Quaternion(x=x, y=y, z=z, w=w)
+    )
 
 
 def _to_line_of_sight(position: tuple[float, float, float]) -> _Turn:

@@ -3,6 +3,7 @@
 import itertools
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -19,7 +20,7 @@ from visualization_msgs.msg import MarkerArray
 
 from affect_node import Settings
 from affect_node.categories import CATEGORIES
-from affect_node.record import Face, Person, Result, Withheld
+from affect_node.record import Face, Person, Posture, Result, Withheld
 from affect_node.ros.messages import image_message
 from affect_node.ros.outputs import LATCHED, Answer
 from affect_node.vision.lens import Lens
@@ -254,6 +255,73 @@ def test_a_withheld_face_is_blank_in_her_neighbour_s_crop(hri, robot):
 
     crop = robot.latest(topic)
     assert not np.ptp(crop[17:42, 22:47]) and np.ptp(crop[:30, 90:]) > 100
+
+
+def walker(name=None, mirrored=False, rows_in_view=480):
+    """Someone two metres away whose face is not seen."""
+    skeleton = standing_at(320, 140, -42.5 if mirrored else 42.5, size=(1, 1))
+    pixels = np.column_stack([skeleton.positions[:, 0], 140 + abs(skeleton.positions[:, 1] - 140)])
+    keypoints = replace(skeleton, positions=pixels, confidence=1.0 * (pixels[:, 1] < rows_in_view))
+    return Person(
+        *("w", (300, 120, 40, 40), "uncertain", 0.1, 0.0, 0.0, dict.fromkeys(CATEGORIES, 0.125)),
+        name=name,
+        position=(0.0, -0.4, 2.0),
+        posture=Posture("w_body", keypoints, keypoints),
+        face_is_tracked=False,
+    )
+
+
+def answer_of(*people):
+    result = Result(640, 480, 0, None, list(people))
+    return Answer(result, Header(frame_id="camera"), None, Lens(500, 500, 320, 240), "")
+
+
+@pytest.mark.parametrize(
+    ("person", "ahead"),
+    [(walker(), -1), (walker(mirrored=True), 1), (walker(rows_in_view=250), -1)],
+)
+def test_a_person_without_a_face_has_a_body_frame_and_a_head_frame(hri, robot, person, ahead):
+    from tf2_msgs.msg import TFMessage
+
+    from affect_node.ros.hri.outputs import HriOutputs
+
+    robot.listen("/tf", TFMessage, read=lambda message: message.transforms)
+    with closing(HriOutputs(robot.node, Settings())) as outputs:
+        robot.repeat(lambda: outputs.publish(answer_of(person)), lambda: robot.heard["/tf"])
+
+    body, head = robot.latest("/tf")
+    assert (body.header.frame_id, body.child_frame_id) == ("camera", "body_w_body")
+    assert (head.header.frame_id, head.child_frame_id) == ("body_w_body", "head_w_body")
+    hips, offset = (
+        np.array([place.x, place.y, place.z])
+        for place in (body.transform.translation, head.transform.translation)
+    )
+    forward, _, up = turn = axes(body.transform.rotation)
+    assert hips == pytest.approx([0, 0.32, 2], abs=0.08)
+    assert forward[2] * ahead > 0.9 and up[1] < -0.9
+    assert hips + offset @ turn == pytest.approx(person.position)
+
+
+def test_a_name_is_withdrawn_from_the_body_as_well_as_from_the_face(hri, robot):
+    from affect_node.ros.hri.outputs import HriOutputs
+
+    matches = listen_for_matches(robot, hri)
+    named = replace(walker("anna"), face_is_tracked=True)
+    with closing(HriOutputs(robot.node, Settings())) as outputs:
+        robot.repeat(lambda: outputs.publish(answer_of(named)), lambda: len(set(matches)) == 3)
+        outputs.publish(answer_of(replace(named, name=None)))
+        withdrawn = {(one, "anna", hri.IdsMatch.PERSON, 0.0) for one in ("w", "w_body")}
+        robot.wait(lambda: {match for match in matches if not match[-1]} == withdrawn)
+
+
+def test_a_face_in_profile_has_landmarks_of_no_confidence(hri, robot):
+    from affect_node.ros.hri.outputs import HriOutputs
+
+    topic, answer = f"{FACES}/w/landmarks", answer_of(replace(walker(), face_is_tracked=True))
+    robot.listen(topic, hri.FacialLandmarks, read=lambda message: message.landmarks)
+    with closing(HriOutputs(robot.node, Settings())) as outputs:
+        robot.repeat(lambda: outputs.publish(answer), lambda: robot.heard[topic])
+    assert [(point.x, point.y, point.c) for point in robot.latest(topic)] == [(0, 0, 0)] * 70
 
 
 def test_a_running_detector_s_faces_get_expressions_under_its_ids(hri, robot):

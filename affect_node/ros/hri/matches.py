@@ -1,4 +1,4 @@
-"""Candidate matches for a person manager: which body, and which resident, a face belongs to."""
+"""Candidate matches for a person manager: which face, body and resident belong together."""
 
 import math
 import time
@@ -14,9 +14,12 @@ _REPEAT_SECONDS = 1.0  # the manager ignores a match that comes before its face'
 
 
 class Match(NamedTuple):
-    face: str
-    other: str
-    kind: int  # of the other: IdsMatch.BODY or IdsMatch.PERSON
+    """In the terms of IdsMatch, whose constants are the types."""
+
+    id1: str
+    id1_type: int
+    id2: str
+    id2_type: int
 
 
 class Matches:
@@ -29,7 +32,7 @@ class Matches:
         self._repeated_at = -math.inf
 
     def assert_only(self, matches: set[Match]) -> None:
-        matches = {match for match in matches if match.face != match.other}
+        matches = {match for match in matches if match.id1 != match.id2}
         self._send(self._standing - matches, 0.0)
         if (now := time.monotonic()) - self._repeated_at >= _REPEAT_SECONDS:
             self._standing, self._repeated_at = set(), now
@@ -40,6 +43,5 @@ class Matches:
         self._node.destroy_publisher(self._publisher)
 
     def _send(self, matches: set[Match], confidence: float) -> None:
-        for face, other, kind in sorted(matches):
-            pair = {"id1": face, "id1_type": IdsMatch.FACE, "id2": other, "id2_type": kind}
-            self._publisher.publish(IdsMatch(**pair, confidence=confidence))
+        for match in sorted(matches):
+            self._publisher.publish(IdsMatch(**match._asdict(), confidence=confidence))

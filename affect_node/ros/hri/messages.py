@@ -65,8 +65,13 @@ def cropped(corners: np.ndarray, image: np.ndarray) -> Image:
     return image_message(square.cut(region, _CROP_SIZE, cv2.BORDER_CONSTANT))
 
 
-def landmarks(mesh: np.ndarray, size: tuple[int, int]) -> FacialLandmarks:
-    """The mesh has no irises, so each pupil is the middle of its eye."""
+def landmarks(mesh: np.ndarray | None, size: tuple[int, int]) -> FacialLandmarks:
+    """The mesh has no irises, so each pupil is the middle of its eye.
+
+    Without a mesh every point is zero: hri_rviz reads a tracked face's landmarks unchecked.
+    """
+    if mesh is None:
+        return FacialLandmarks(width=size[0], height=size[1])
     pixels = np.vstack([mesh[_VERTICES], mesh[[_RIGHT_EYE, _LEFT_EYE], :].mean(axis=1)])
     return FacialLandmarks(landmarks=_points(pixels, 1.0, size), width=size[0], height=size[1])
 

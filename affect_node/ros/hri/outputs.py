@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from std_msgs.msg import Header
 from affect_node.categories import UNCERTAIN
 from affect_node.record import Person, Posture
 from affect_node.ros.hri import BODIES, FACES, messages
-from affect_node.ros.hri.frames import HeadFrames
+from affect_node.ros.hri.frames import Frames
 from affect_node.ros.hri.ids import person_id
 from affect_node.ros.hri.matches import Match, Matches
 from affect_node.ros.outputs import DEPTH, Answer
@@ -81,14 +82,14 @@ class HriOutputs:
         self._faces = _Family(node, FACES, face_topics, self._own_faces)
         self._bodies = _Family(node, BODIES, body_topics, self._own_bodies)
         self._matches = Matches(node)
-        self._frames = _head_frames(node) if self._own_faces else None
+        self._frames = _frames(node) if self._own_faces or self._own_bodies else None
         self._face_ids: dict[str, str] = {}  # by person
 
     def publish(self, answer: Answer) -> None:
         self._face_ids = {person.id: self._face_id(person) for person in answer.result.people}
         people = {self._face_ids[person.id]: person for person in answer.result.people}
         faces = {name: person for name, person in people.items() if person.face_is_tracked}
-        bodies = {one.posture.id: one.posture for one in people.values() if one.posture}
+        bodies = {one.posture.id: one for one in people.values() if one.posture}
         self._faces.keep(people if self._own_faces else faces)
         self._bodies.keep(bodies)
         for name, person in faces.items():
@@ -97,18 +98,18 @@ class HriOutputs:
                 self._faces.send(name, "expression", answer.header, expression)
             if person.face:
                 self._send_region(self._faces, name, _face_corners(person), answer)
-            if person.landmarks is not None:
-                landmarks = partial(messages.landmarks, person.landmarks, answer.size)
-                self._faces.send(name, "landmarks", answer.header, landmarks)
-        for name, posture in bodies.items():
+            landmarks = partial(messages.landmarks, person.landmarks, answer.size)
+            self._faces.send(name, "landmarks", answer.header, landmarks)
+        for posture in filter(None, (person.posture for person in bodies.values())):
             skeleton = partial(messages.skeleton2d, posture.keypoints, answer.size)
-            self._bodies.send(name, "skeleton2d", answer.header, skeleton)
-            self._send_region(self._bodies, name, _body_corners(posture), answer)
+            self._bodies.send(posture.id, "skeleton2d", answer.header, skeleton)
+            self._send_region(self._bodies, posture.id, _body_corners(posture), answer)
         if self._frames:
-            self._frames.publish(faces, answer.header)
+            own = faces if self._own_faces else {}, bodies if self._own_bodies else {}
+            self._frames.publish(*own, answer)
         self._faces.announce(faces, answer.header)
         self._bodies.announce(bodies, answer.header)
-        self._matches.assert_only(set(self._matches_of(faces)))
+        self._matches.assert_only(set(self._matches_of(people)))
 
     def publish_nobody(self) -> None:
         now = Header(stamp=self._node.get_clock().now().to_msg())
@@ -129,12 +130,15 @@ class HriOutputs:
         shared = self._own_faces and person.posture and person.posture.id == person.id
         return f"{person.id}_face" if shared else self._face_ids.get(person.id, person.id)
 
-    def _matches_of(self, faces: Mapping[str, Person]) -> Iterator[Match]:
-        for face, person in faces.items():
+    def _matches_of(self, people: Mapping[str, Person]) -> Iterator[Match]:
+        """Every pair. Else the manager ties body to name by itself, and keeps that for good."""
+        for face, person in people.items():
+            ids = [(face, IdsMatch.FACE)] if person.face_is_tracked else []
             if person.posture:
-                yield Match(face, person.posture.id, IdsMatch.BODY)
+                ids.append((person.posture.id, IdsMatch.BODY))
             if person.name and self._own_names:
-                yield Match(face, person_id(person.name), IdsMatch.PERSON)
+                ids.append((person_id(person.name), IdsMatch.PERSON))
+            yield from (Match(*one, *other) for one, other in combinations(ids, 2))
 
     @staticmethod
     def _send_region(family: _Family, name: str, corners: np.ndarray, answer: Answer) -> None:
@@ -145,12 +149,12 @@ class HriOutputs:
             )
 
 
-def _head_frames(node: Node) -> HeadFrames | None:
+def _frames(node: Node) -> Frames | None:
     try:
-        return HeadFrames(node)
+        return Frames(node)
     except ImportError:
         node.get_logger().warning(
-            "no TF frames for faces without tf2_msgs: `sudo apt install ros-$ROS_DISTRO-tf2-msgs`"
+            "no TF frames without tf2_msgs: `sudo apt install ros-$ROS_DISTRO-tf2-msgs`"
         )
         return None
 
