@@ -28,8 +28,8 @@ def camera_info(picture, focal_length):
     return STORE.types["sensor_msgs/msg/CameraInfo"](*fields)
 
 
-def write_bag(path, messages_by_topic, storage="MCAP", compression=None):
-    """The messages of each topic are recorded ten a second."""
+def write_bag(path, messages_by_topic, storage="MCAP", compression=None, began=0):
+    """The messages of each topic are recorded ten a second, from `began` on."""
     bag = Writer(path, version=8, storage_plugin=StoragePlugin[storage])
     if compression:
         bag.set_compression(compression, CompressionFormat.ZSTD)
@@ -38,5 +38,7 @@ def write_bag(path, messages_by_topic, storage="MCAP", compression=None):
             kind = messages[0].__msgtype__
             connection = bag.add_connection(topic, kind, typestore=STORE)
             for n, one in enumerate(messages):
-                bag.write(connection, (n + 1) * 10**8, STORE.serialize_cdr(one, kind))
+                bag.write(
+                    connection, began * 10**9 + (n + 1) * 10**8, STORE.serialize_cdr(one, kind)
+                )
     return path

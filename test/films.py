@@ -25,3 +25,13 @@ def write_video(
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
     return path
+
+
+def h264_packets(pictures, key_frame_interval=10):
+    """A packet for each picture, as a camera's encoder sends them."""
+    encoder = av.CodecContext.create("libx264", "w")
+    encoder.height, encoder.width, _ = pictures[0].shape
+    encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 10), 1
+    encoder.options = {"tune": "zerolatency", "crf": "15", "g": str(key_frame_interval)}
+    frames = [av.VideoFrame.from_ndarray(picture.copy(), "bgr24") for picture in pictures]
+    return [bytes(packet) for frame in (*frames, None) for packet in encoder.encode(frame)]

@@ -29,6 +29,8 @@ P = [400.0, 0.0, 320.0, 0.0, 0.0, 410.0, 240.0, 0.0, 0.0, 0.0, 1.0, 0.0]
         (info(), (1280, 960), (1000, 1000, 660, 460), "is for 640x480 but the images are 1280x960"),
         (info(900.0, 640.0, 360.0, (1280, 720)), VGA, (600, 600, 320, 240), "is for 1280x720"),
         (info(), (480, 640), (500, 500, 240, 320), "is for 640x480"),
+        (info(250.0, 160.0, 120.0), VGA, (500, 500, 320, 240), "says 640x480 but its principal"),
+        (info(cx=200.0), VGA, (500, 500, 200, 230), ""),  # cropped on one side
         (CameraInfo(), VGA, None, "holds no calibration"),
         (info(fx=np.nan), VGA, None, "holds no calibration"),
         (info(cx=np.inf), VGA, None, "holds no calibration"),

@@ -10,7 +10,7 @@ from affect_node.cli.options import Assignments, ParamsFile
 def demo(
     source: Annotated[
         str | None,
-        Argument(metavar="[INPUT]", help="A video, image or camera index; else a sample clip."),
+        Argument(metavar="[INPUT]", help="A video, image or camera; else a sample clip."),
     ] = None,
     seconds: Annotated[float, Option(min=0.1, help="How long to watch.")] = 8,
     params: ParamsFile = None,

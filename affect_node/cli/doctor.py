@@ -13,7 +13,9 @@ from affect_node.errors import AffectError
 def doctor(
     image: Annotated[str | None, Option(help="The camera's topic, as for `ros2 launch`.")] = None,
     namespace: Annotated[str, Option(help="The node's, which names its state folder.")] = "",
-    seconds: Annotated[float, Option(min=0.1, help="How long to wait for images.")] = 3,
+    seconds: Annotated[
+        float, Option(min=0.1, help="How long to wait for the camera, and then for an image.")
+    ] = 6,
     params: ParamsFile = None,
     assignments: Assignments = None,
 ) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
-from rclpy.topic_endpoint_info import TopicEndpointInfo
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from affect_node.ros.delivery import LensForSize
@@ -13,6 +13,9 @@ from affect_node.ros.subscriptions import AdaptiveSubscription
 from affect_node.settings import Settings
 from affect_node.vision.decode import IMAGE_TYPES
 from affect_node.vision.lens import Calibration
+
+if TYPE_CHECKING:  # Lyrical has it elsewhere
+    from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 _FIXED = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
 _DEPTH = 5
@@ -51,6 +54,10 @@ class CameraFeed:
     def follow_publishers(self) -> None:
         self._images.follow_publishers()
         self._infos.follow_publishers()
+
+    @property
+    def has_a_publisher(self) -> bool:
+        return bool(self._images.publishers)
 
     @property
     def is_reliable(self) -> bool:
@@ -96,7 +103,8 @@ class CameraFeed:
                 f"its publisher ({_names(publishers)}) sends nothing, or best effort loses every "
                 "frame on the way: run `affect doctor`"
             )
-        if any(one.qos_profile.reliability == _FIXED["best_effort"] for one in publishers):
+        is_lossy = any(one.qos_profile.reliability == _FIXED["best_effort"] for one in publishers)
+        if is_lossy and self._choices[1] == "reliable":
             return "its publisher is best effort, so set image_reliability to auto"
         return f"its publisher ({_names(publishers)}) sends nothing: it is paused or stalled"
 
@@ -116,6 +124,6 @@ class CameraFeed:
         return f"image topics with a publisher: {', '.join(cameras) or 'none'}"
 
 
-def _names(publishers: list[TopicEndpointInfo]) -> str:
+def _names(publishers: list["TopicEndpointInfo"]) -> str:
     names = (f"{one.node_namespace.rstrip('/')}/{one.node_name}" for one in publishers)
     return ", ".join(sorted(names))

@@ -26,6 +26,7 @@ class FaceMessages:
 class Delivery:
     header: Header
     image: Image | CompressedImage | None
+    topic: str  # the image's
     lens_for: LensForSize
     field_of_view: float  # of the nominal lens
     faces: Mapping[str, FaceMessages]
@@ -36,7 +37,7 @@ class Delivery:
     def decoded(self) -> View:
         faces = {name: self._face(messages) for name, messages in self.faces.items()}
         reports = Reports(faces, self.skeletons, self.names)
-        view = View(decode_message(self.image) if self.image else None, reports)
+        view = View(decode_message(self.image, self.topic) if self.image else None, reports)
         lens = self.lens_for(view.size) if self.image else None
         return replace(view, calibration=lens or Lens.nominal(*view.size, self.field_of_view))
 

@@ -18,6 +18,7 @@ from rich.live import Live
 from std_msgs.msg import Float32, String
 
 from affect_node.errors import AffectError
+from affect_node.offline.recordings.finding import without_secrets
 from affect_node.ros.children import child
 from affect_node.ros.loopback import confine_to_this_machine
 from affect_node.ros.outputs import NOBODY
@@ -89,7 +90,7 @@ def sample_clip() -> Path:
 
 
 def _watch(viewer: Viewer, source: str, seconds: float, check_alive: Callable[[], None]) -> None:
-    note(f"starting the node, and a camera that plays {source}")
+    note(f"starting the node, and a camera that plays {without_secrets(source)}")
     deadline = time.monotonic() + _START_SECONDS
     while not viewer.frames:
         viewer.listen(0.05)

@@ -34,7 +34,9 @@ def check_ros(settings: Settings, image: str | None, seconds: float) -> Iterator
     try:
         frames: list[Image | CompressedImage] = []
         camera = CameraFeed(node, settings, frames.append)
-        _listen(node, camera, seconds, until=lambda: bool(frames))
+        # Discovery can take most of the wait on a busy machine, so a frame gets a wait of its own.
+        _listen(node, camera, seconds, until=lambda: camera.has_a_publisher)
+        _listen(node, camera, seconds, until=lambda: bool(frames) or not camera.has_a_publisher)
         if frames:
             yield checked("camera", lambda: _describe(camera, frames[-1]))
             yield check_transport(middleware, len(frames[-1].data), camera.is_reliable)
@@ -61,7 +63,7 @@ def _listen(node: Node, camera: CameraFeed, seconds: float, until: Callable[[], 
 
 
 def _describe(camera: CameraFeed, frame: Image | CompressedImage) -> str:
-    height, width, _ = decode_message(frame).shape
+    height, width, _ = decode_message(frame, camera.topic).shape
     return (
         f"{camera.topic}, {width}x{height}, {'reliable' if camera.is_reliable else 'best effort'}"
     )

@@ -110,4 +110,4 @@ class Inputs:
         bodies = (self._bodies.skeletons, self._bodies.frame_id) if self._bodies else ({}, "")
         is_kinect = isinstance(self._bodies, KinectFeed)
         lens = self.camera.lens_for, KINECT_FIELD_OF_VIEW if is_kinect else NOMINAL_FIELD_OF_VIEW
-        self._offer(Delivery(header, image, *lens, faces, names, *bodies))
+        self._offer(Delivery(header, image, self.camera.topic, *lens, faces, names, *bodies))

@@ -1,12 +1,14 @@
 """A subscription whose QoS follows whoever publishes, since a mismatch delivers nothing."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
-from rclpy.topic_endpoint_info import TopicEndpointInfo
+
+if TYPE_CHECKING:  # Lyrical has it elsewhere
+    from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 
 class AdaptiveSubscription:
@@ -28,7 +30,7 @@ class AdaptiveSubscription:
         self._subscribe(self._wanted())
 
     @property
-    def publishers(self) -> list[TopicEndpointInfo]:
+    def publishers(self) -> list["TopicEndpointInfo"]:
         return self._node.get_publishers_info_by_topic(self.topic)
 
     def follow_publishers(self) -> None:

@@ -1,23 +1,43 @@
 """How every ONNX network is opened for serving."""
 
 import ctypes
+import platform
 import sys
+from importlib.metadata import version
 from pathlib import Path
-
-import onnxruntime
+from typing import TYPE_CHECKING
 
 from affect_node.errors import AffectError
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights"
+_CORES = Path("/sys/devices/system/cpu")
 
 
-def open_session(
-    path: Path, threads: int = 1, content: bytes | None = None
-) -> onnxruntime.InferenceSession:
+def check_cores() -> None:
+    """Call before importing onnxruntime, which can abort the process (its issue 24221)."""
+    if platform.machine() != "aarch64":
+        return
+    installed = version("onnxruntime")
+    offline = [file for file in _CORES.glob("cpu*/online") if file.read_text().strip() == "0"]
+    if offline and tuple(map(int, installed.split(".")[:2])) < (1, 27):
+        raise AffectError(
+            f"onnxruntime {installed} aborts on Arm while cores are offline, and {len(offline)} "
+            "are: on a Jetson, choose a power mode with every core, as `sudo nvpmodel -m 0` does "
+            "on most; or install onnxruntime 1.27 or later, which needs Python 3.11"
+        )
+
+
+def open_session(path: Path, threads: int = 1, content: bytes | None = None) -> "InferenceSession":
     """A CPU session whose idle threads sleep, since a robot needs its cores for other work.
 
     `content` stands in for the file's own.
     """
+    check_cores()
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads

@@ -1,10 +1,10 @@
-"""Video files, read and written with PyAV, which can tell damage from the end."""
+"""Video from files, network cameras and packets, with PyAV, which can tell damage from the end."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import av
 import cv2
@@ -24,10 +24,19 @@ _OPTIONS = {
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
 }
+_STREAM_OPTIONS = {
+    "rtsp_transport": "tcp",  # UDP loses parts of frames
+    "protocol_whitelist": "tcp,tls",
+    "max_pixels": str(MAX_PIXELS),
+}
+_STREAM_PATIENCE = 10.0  # seconds
+_MOST_HELD_BACK = 32  # frames; H.264 and H.265 reorder at most 16
 _USUAL_RATE = 25
 _SHORTEST_STEP = 1e-4  # seconds; less comes only from a damaged time base
 _RESTART_SECONDS = 1.0  # a step back this long is another recording, joined on
 _SLACK_SECONDS = 0.25  # by which a whole file may fall short of the length that it states
+
+Label = TypeVar("Label")
 
 # Demuxers that skip damage tell only the log. We read that, and say it in our own words.
 av.logging.set_level(av.logging.ERROR)
@@ -48,15 +57,83 @@ def read_video(path: Path) -> Iterator[tuple[float, np.ndarray]]:
     """
     with _open(path) as container:
         decoding = _Decoding(container)
-        timeline, display = _Timeline(decoding.stream), None
         try:
-            for frame in decoding:
-                display = display or _Display(decoding.stream, frame)
-                yield timeline.time_of(frame), display.picture_of(frame)
+            yield from _timed_pictures(decoding)
         except AffectError as error:
             raise AffectError(f"{path}: {error}") from error
         if loss := decoding.loss():
             raise AffectError(f"{path} {loss}")
+
+
+def read_stream(url: str) -> Iterator[tuple[float, np.ndarray]]:
+    """As `read_video`, from an RTSP camera. No error holds the URL, which may have a password."""
+    try:
+        container = av.open(
+            url,
+            format="rtsp",
+            options=dict(_STREAM_OPTIONS),
+            timeout=_STREAM_PATIENCE,
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        raise AffectError(f"cannot be opened ({error.strerror})") from None
+    with container:
+        if not _picture_stream(container):
+            raise AffectError("sends no video that can be decoded")
+        yield from _timed_pictures(_Decoding(container))
+
+
+class PacketDecoder(Generic[Label]):
+    """A video that comes a frame to a message. A picture may come late, so each has a label."""
+
+    def __init__(self, codec: str) -> None:
+        self._codec: Any = av.CodecContext.create(codec, "r")
+        self._codec.options = {"max_pixels": str(MAX_PIXELS)}
+        self._codec.thread_count = 1
+        self._converter = VideoReformatter()
+        self._labels: dict[int, Label] = {}
+        self._count = 0
+
+    def decode(self, data: bytes, label: Label) -> list[tuple[Label, np.ndarray]]:
+        if not data:  # which FFmpeg would take for the end
+            raise AffectError("a video packet is empty")
+        packet = av.Packet(data)
+        packet.pts = self._count = self._count + 1
+        self._labels[self._count] = label
+        self._labels.pop(self._count - _MOST_HELD_BACK, None)
+        return self._pictures(packet)
+
+    def finish(self) -> list[tuple[Label, np.ndarray]]:
+        return self._pictures(None)
+
+    def _pictures(self, packet: Any) -> list[tuple[Label, np.ndarray]]:
+        try:
+            frames = self._codec.decode(packet)
+        except av.FFmpegError as error:
+            raise AffectError("they are damaged, or come before the first key frame") from error
+        return [
+            (self._labels.pop(one.pts), _as_bgr(self._converter, one, one.width, one.height))
+            for one in frames
+            if one.pts in self._labels
+        ]
+
+
+def _timed_pictures(decoding: "_Decoding") -> Iterator[tuple[float, np.ndarray]]:
+    timeline, display = _Timeline(decoding.stream), None
+    for frame in decoding:
+        display = display or _Display(decoding.stream, frame)
+        yield timeline.time_of(frame), display.picture_of(frame)
+
+
+def _as_bgr(converter: VideoReformatter, frame: Any, width: int, height: int) -> np.ndarray:
+    check_size(width, height)
+    try:
+        return converter.reformat(frame, width, height, "bgr24", threads=1).to_ndarray()
+    except OSError as error:
+        raise AffectError(
+            "its colour space, such as YCgCo or BT.2020 with constant luminance, cannot be "
+            "converted: export it as BT.709, as `ffmpeg -i IN -vf zscale=matrix=709 OUT` does"
+        ) from error
 
 
 def _open(path: Path) -> Any:
@@ -193,9 +270,7 @@ class _Display:
     def picture_of(self, frame: Any) -> np.ndarray:
         width = round(frame.width * max(1, self._aspect))
         height = round(frame.height / min(1, self._aspect))
-        check_size(width, height)
-        converted = self._converter.reformat(frame, width, height, "bgr24", threads=1)
-        picture: np.ndarray = converted.to_ndarray()
+        picture = _as_bgr(self._converter, frame, width, height)
         if self._transposed:
             picture = cv2.transpose(picture)
         for axis in self._flips:

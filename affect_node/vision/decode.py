@@ -7,6 +7,7 @@ import numpy as np
 
 from affect_node.errors import AffectError
 from affect_node.support.images import check_size, decode_image, to_8_bits
+from affect_node.vision.topics import Content, content_of
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
@@ -51,37 +52,51 @@ _LAYOUTS = {
     "8uc1": _Layout(*_PLAIN["mono"]),
     "8uc3": _Layout(*_PLAIN["bgr"]),
     "8uc4": _Layout(*_PLAIN["bgra"]),
+    "16uc1": _Layout(*_PLAIN["mono"], 16),
 }
-_DEPTH_ENCODINGS = ("16uc1", "32fc1")
+# The formats of a CompressedImage that hold a video's packets, and FFmpeg's name for each.
+VIDEO_FORMATS = {"h264": "h264", "h265": "hevc", "hevc": "hevc"}
 # ITU-R BT.601 in the video range, as OpenCV takes the other YUV encodings. The last is an offset.
 _YUV_TO_BGR = np.array(
     [[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]]
 )
 
 
-def decode_message(message: Any) -> np.ndarray:
+def decode_message(message: Any, topic: str = "") -> np.ndarray:
     """An Image or a CompressedImage, from rclpy or from a bag."""
     if hasattr(message, "encoding"):
-        return decode_raw(message)
-    if message.format.lower().startswith(_DEPTH_ENCODINGS):
-        raise AffectError(f"a {message.format[:40]!r} image holds depth: use the colour topic")
-    image = decode_image(bytes(message.data))
+        return decode_raw(message, topic)
     # image_transport writes "<the raw encoding>; png compressed", and leaves a mosaic as it is.
     encoding = message.format.partition(";")[0].strip().lower()
+    _refuse_depth(f"a {message.format[:40]!r} image", encoding, topic)
+    if encoding in (*VIDEO_FORMATS, "zstd"):
+        raise AffectError(
+            f"the images are {encoding}, not JPEG or PNG: use the camera's raw topic, or make one "
+            "with its decoder node or `ros2 run image_transport republish`"
+        )
+    image = decode_image(bytes(message.data))
     layout = _LAYOUTS.get(encoding) if encoding.startswith("bayer") else None
     if layout and layout.to_bgr and min(image.shape[:2]) > 2 and _is_grey(image):
         return cv2.cvtColor(cv2.extractChannel(image, 0), layout.to_bgr)
     return image
 
 
+def _refuse_depth(described: str, encoding: str, topic: str) -> None:
+    """Drivers use 16UC1 for depth and for infrared alike. Only the topic's name tells which."""
+    if encoding == "32fc1" or (encoding == "16uc1" and content_of(topic) != Content.INFRARED):
+        raise AffectError(
+            f"{described} holds depth: use the camera's colour topic. Infrared is read as "
+            "mono16, or as 16UC1 on a topic with `ir` in its name"
+        )
+
+
 def _is_grey(image: np.ndarray) -> bool:
     return np.array_equal(image[..., 0], image[..., 2])
 
 
-def decode_raw(image: RawImage) -> np.ndarray:
+def decode_raw(image: RawImage, topic: str = "") -> np.ndarray:
     described = f"a {image.width}x{image.height} {image.encoding[:40]!r} image"
-    if image.encoding.lower() in _DEPTH_ENCODINGS:
-        raise AffectError(f"{described} holds depth: use the camera's colour topic")
+    _refuse_depth(described, image.encoding.lower(), topic)
     if not (layout := _LAYOUTS.get(image.encoding.lower())):
         raise AffectError(f"{described} has an unsupported encoding")
     check_size(image.width, image.height)

@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from affect_node.vision.topics import base_topic
+
 NOMINAL_FIELD_OF_VIEW = 65.0  # degrees, along the image's longer side
 KINECT_FIELD_OF_VIEW = 90.0  # of Azure Kinect's colour camera
 CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
+_OFF_CENTRE = 0.1  # of the image's side; a calibrated principal point is nearer its middle
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,18 @@ class Lens:
         across = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
         return depth * np.concatenate([across, np.ones_like(across[..., :1])], axis=-1)
 
+    def angle_across(self, centre: np.ndarray, span: np.ndarray) -> float:
+        """The radians that a line covers, given its middle and its extent in pixels."""
+        one, other = self.to_space(np.array([centre - span / 2, centre + span / 2]), 1.0)
+        return 2 * math.asin(math.dist(one / math.hypot(*one), other / math.hypot(*other)) / 2)
+
 
 class Calibration:
     """Reads the CameraInfo of one image topic, from rclpy or from a bag. Needs no ROS."""
 
     def __init__(self, image_topic: str, warn: Callable[[str], None]) -> None:
         """`warn` hears of each problem once."""
-        namespace, _, image = image_topic.removesuffix("/compressed").rpartition("/")
+        namespace, _, image = base_topic(image_topic).rpartition("/")
         self.topic = f"{namespace}/camera_info"  # where image_transport puts it
         self._is_rectified = "rect" in image.split("_")
         self._warn = warn
@@ -59,6 +67,13 @@ class Calibration:
                 "nominal lens: run camera_calibration",
             )
             return None
+        if stale := _size_calibrated_at(lens, sensor):
+            self._name_once(
+                "stale",
+                f"says {sensor[0]}x{sensor[1]} but its principal point fits {stale[0]}x{stale[1]}, "
+                "so it is scaled to fit: calibrate at the size in use",
+            )
+            lens = _scaled(lens, stale, sensor)
         if sensor == size:
             return lens
         lens, expected = _as_read_out(lens, sensor, info)
@@ -81,6 +96,18 @@ def _is_possible(lens: Lens, size: tuple[int, int]) -> bool:
     """False for zeros, NaN and placeholders such as the identity matrix."""
     in_range = all(0.05 < focal_length / max(size) < 100 for focal_length in (lens.fx, lens.fy))
     return in_range and 0 < lens.cx < size[0] and 0 < lens.cy < size[1]
+
+
+def _size_calibrated_at(lens: Lens, size: tuple[int, int]) -> tuple[int, int] | None:
+    """None if the lens fits `size`.
+
+    Drivers write the present size over a calibration file's, and keep its matrices. The
+    principal point is then off centre in the same direction on both axes.
+    """
+    offsets = lens.cx / size[0] - 0.5, lens.cy / size[1] - 0.5
+    if min(offsets) > _OFF_CENTRE or max(offsets) < -_OFF_CENTRE:
+        return math.ceil(2 * lens.cx), math.ceil(2 * lens.cy)
+    return None
 
 
 def _as_read_out(lens: Lens, sensor: tuple[int, int], info: Any) -> tuple[Lens, tuple[int, int]]:

@@ -1,5 +1,6 @@
 """From the names on a command line to recordings."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -7,7 +8,14 @@ from typing import Literal, NamedTuple
 
 from affect_node.errors import AffectError
 from affect_node.offline.recordings.bag_files import is_bag
-from affect_node.offline.recordings.recording import BagCamera, Images, LiveCamera, Recording, Video
+from affect_node.offline.recordings.recording import (
+    BagCamera,
+    Images,
+    LiveCamera,
+    NetworkCamera,
+    Recording,
+    Video,
+)
 from affect_node.support.images import IMAGE_SUFFIXES, UNREADABLE_SUFFIXES, pictures_in
 from affect_node.support.progress import listed, note
 
@@ -18,7 +26,9 @@ VIDEO_SUFFIXES = {
 # Enough to repay the loading of the models.
 _STILLS_TOGETHER, _CROPS_TOGETHER = 32, 512
 
-_Kind = Literal["image", "video", "bag", "camera"]
+_URL = re.compile(r"([a-z][a-z0-9+.-]*)://(?:.*@)?([^/?#]*)", re.IGNORECASE | re.DOTALL)
+
+_Kind = Literal["image", "video", "bag", "camera", "stream"]
 
 
 class _Source(NamedTuple):
@@ -45,12 +55,24 @@ def find_recordings(
             tick += len(names)
         elif kind == "bag":
             recordings += [BagCamera((name,), topic) for name in names]
+        elif kind == "stream":
+            recordings += [NetworkCamera((without_secrets(url),), url) for url in names]
         else:
             recordings += [(Video if kind == "video" else LiveCamera)((name,)) for name in names]
     return recordings
 
 
+def without_secrets(name: str) -> str:
+    """Of a URL, only the scheme and the host. Any other name as it is."""
+    url = _URL.match(name)
+    return f"{url[1]}://{url[2]}" if url else name
+
+
 def _sources(name: str) -> list[_Source]:
+    if name.startswith(("rtsp://", "rtsps://")):
+        return [_Source(name, "stream")]
+    if _URL.match(name):
+        raise AffectError(f"{without_secrets(name)} is no rtsp:// camera: download a file first")
     path = Path(name)
     if path.is_dir() and not is_bag(path):
         return _sources_in(path)

@@ -9,6 +9,9 @@ from affect_node.errors import AffectError
 from affect_node.record import Header
 from affect_node.vision.lens import Lens
 
+# A time below this counts from the start of a video, a simulation or a camera's boot. One above it
+# is a Unix time.
+FIRST_DATE = 10 * 365 * 86400
 Skip = Callable[[AffectError], None]  # told of whatever cannot be read
 
 

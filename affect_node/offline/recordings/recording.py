@@ -98,3 +98,25 @@ class LiveCamera(Recording):
                 yield Frame(name, number, Header.at(time.time()), image)
         finally:
             capture.release()
+
+
+@dataclass(frozen=True)
+class NetworkCamera(LiveCamera):
+    """Named by its host alone, since a password may be in any other part of its URL."""
+
+    url: str = field(repr=False)
+
+    def _read(self, skip: Skip) -> Iterator[Frame]:
+        from affect_node.support.videos import read_stream  # slow to import
+
+        name, began, count = f"camera {self.names[0]}", 0.0, 0
+        try:
+            for seconds, image in read_stream(self.url):
+                began = began or time.time() - seconds
+                yield Frame(name, count, Header.at(began + seconds), image)
+                count += 1
+        except AffectError as error:
+            raise AffectError(
+                f"{name} {error}: check the URL, and write / ? # in a password as %2F %3F %23"
+            ) from None
+        raise AffectError(f"{name} fell silent after {count} frames")
