@@ -1,69 +1,21 @@
 import csv
 import io
-import json
 import re
 from datetime import datetime
 
 import pytest
-from bags import STORE, write_bag
 from command import affect, refusal, rows
+from summaries import NOON, frames, numbers, person, save, table
 
-from affect_node.categories import CATEGORIES
 from affect_node.errors import AffectError
-from affect_node.offline.findings import Reading
-from affect_node.offline.outputs.tables import csv_writer
-from affect_node.offline.summary import Grouping, spans, summarise
-from affect_node.offline.summary.labels import SourceLabels
-from affect_node.offline.summary.periods import zone_named
-from affect_node.record import Header, Person, Result
-from affect_node.settings import Settings
-from affect_node.viz.report import render_report
-
-NOON = datetime.fromisoformat("2026-06-01T12:00+00:00").timestamp()
-VALENCE = {"happy": 0.8, "sad": -0.6, "uncertain": 0.0}
+from affect_node.offline.summary import chronology, spans
+from affect_node.record import Mood
 
 
-def person(emotion, name="anna", id="aaaaa", **fields):
-    shares = dict.fromkeys(CATEGORIES, 0.125)
-    return Person(
-        id, (0, 0, 9, 9), emotion, 0.9, VALENCE[emotion], 0.1, shares, name=name, **fields
-    )
-
-
-def frames(*stretches, start=NOON):
-    """From (seconds, frames a second, people), where people is None while the camera is off."""
-    for seconds, rate, people in stretches:
-        for tick in range(0 if people is None else round(seconds * rate)):
-            yield Header.at(start + tick / rate), Result(64, 48, 0, None, people)
-        start += seconds
-
-
-def save(path, recording, source="clip.mp4", **options):
-    if path.suffix == ".csv":
-        with path.open("w", encoding="utf-8", newline="") as file:
-            write = csv_writer(file, **options)
-            for number, (header, result) in enumerate(recording):
-                write(Reading(result.to_record(header) | {"source": source, "frame": number}))
-        return path
-    lines = [json.dumps(result.to_record(header)) for header, result in recording]
-    if path.suffix == ".jsonl":
-        path.write_text("\n".join(lines) + "\n")
-        return path
-    return write_bag(path, {"/affect/people": list(map(STORE.types["std_msgs/msg/String"], lines))})
-
-
-def summary(*paths, by="name", labels=None, zone="UTC"):
-    grouping = Grouping.by(by, labels and SourceLabels(labels, zone_named(zone)), zone_named(zone))
-    return summarise(paths, grouping, Settings().mood_low, pytest.fail, profiled=True)
-
-
-def table(*paths, **options):
-    summary(*paths, **options).write_csv(text := io.StringIO())
-    return list(csv.DictReader(io.StringIO(text.getvalue())))
-
-
-def numbers(row, *columns):
-    return pytest.approx([float(row[column]) for column in columns], abs=0.002)
+@pytest.fixture(params=[20_000, 47])
+def any_batch_size(request, monkeypatch):
+    monkeypatch.setattr(spans, "_BATCH", request.param)
+    monkeypatch.setattr(chronology, "_TABLE_ROWS", request.param)
 
 
 def visit():
@@ -76,10 +28,8 @@ def visit():
     )
 
 
-@pytest.mark.parametrize("batch", [20_000, 47])
 @pytest.mark.parametrize("name", ["day.csv", "day.jsonl", "bag"])
-def test_time_is_the_weight_and_absence_is_not_silence(name, batch, tmp_path, monkeypatch):
-    monkeypatch.setattr(spans, "_BATCH", batch)
+def test_time_is_the_weight_and_absence_is_not_silence(name, any_batch_size, tmp_path):
     (row,) = table(save(tmp_path / name, visit()))
     assert numbers(row, "seconds", "seconds_absent") == [25, 20]
     assert numbers(row, "happy", "sad", "uncertain", "neutral") == [0.4, 0.4, 0.2, 0]
@@ -239,22 +189,93 @@ def test_seconds_into_a_dated_table_need_its_first_frame(tmp_path):
     assert numbers(table(path, by="shown", labels=labels)[1], "seconds", "seconds_absent") == [3, 5]
 
 
-@pytest.mark.parametrize("batch", [20_000, 47])
-def test_the_report_has_the_course_and_the_longest_low_spells(batch, tmp_path, monkeypatch):
-    monkeypatch.setattr(spans, "_BATCH", batch)
-    low, well = [person("sad")], [person("happy")]
-    day = frames((30, 2, low), (90, 2, well), (60, 2, low), (3, 2, []), (57, 2, low), (60, 2, well))
-    result = summary(save(tmp_path / "day.jsonl", day), by="name,hour", zone="Europe/Berlin")
+LOW, WELL = [person("sad")], [person("happy")]
+SPELL = ("low_seconds", "longest_low_seconds")
 
-    (profile,) = result.profiler.profiles(result.profiler.totals())
-    assert [(x["start"] - NOON, x["duration"]) for x in profile.spells] == [(120, 117), (0, 30)]
-    bins = profile.timelines[0].bins
-    assert bins["seconds"].sum() == pytest.approx(297)
-    assert (bins["valence"] > 0).tolist() == [
-        30 <= start - NOON < 120 or start - NOON >= 240 for start in bins["start"]
+
+@pytest.mark.parametrize("name", ["day.csv", "day.jsonl", "bag"])
+def test_low_is_the_mood_below_the_setting(name, tmp_path):
+    frown = [person("sad", mood=Mood(-0.1))]
+    brave_face = [person("happy", mood=Mood(-0.4))]
+    path = save(tmp_path / name, frames((30, 1, frown), (20, 1, brave_face)))
+    (row,) = table(path, zone="Europe/Berlin")
+    assert numbers(row, *SPELL) == [20, 20]
+    assert row["longest_low_start"] == "2026-06-01T14:00:30+02:00"
+
+
+def test_the_threshold_is_the_nodes_parameter(tmp_path):
+    path = save(tmp_path / "day.csv", frames((5, 1, WELL), (20, 1, [person("neutral")]), start=0))
+    columns = (*SPELL, "longest_low_start")
+    assert [table(path)[0][column] for column in columns] == ["0.0", "0.0", ""]
+    (row,) = rows("summarize", path, "--set", "mood.low=-0.1")
+    assert numbers(row, *columns) == [20, 20, 5]
+
+
+def test_a_spell_outlasts_looking_away_and_the_end_of_a_file(any_batch_size, tmp_path):
+    looks = [x for n in range(7) for x in [(83, 1, [person("sad", id=f"id{n}")]), (7, 1, [])]]
+    first = save(tmp_path / "1.jsonl", frames((60, 1, WELL), *looks))
+    second = save(tmp_path / "2.csv", frames(*looks, (60, 1, WELL), start=NOON + 690))
+    (row,) = table(second, first)
+    assert numbers(row, *SPELL) == [14 * 83, 14 * 90 - 7]
+    assert row["longest_low_start"] == "2026-06-01T12:01:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("between", "longest"),
+    [((10, 1, WELL), 110), ((20, 1, WELL), 60), ((170, 0, None), 270), ((190, 1, []), 60)],
+)
+def test_a_spell_ends_with_a_better_mood_or_a_long_absence(between, longest, tmp_path):
+    (row,) = table(save(tmp_path / "day.jsonl", frames((40, 1, LOW), between, (60, 1, LOW))))
+    assert numbers(row, *SPELL) == [100, longest]
+
+
+def test_a_name_that_lapses_and_comes_back_is_kept_but_not_one_that_changes(tmp_path):
+    unnamed, bert = [person("sad", None)], [person("sad", "bert")]
+    day = frames((60, 1, LOW), (300, 1, unnamed), (60, 1, LOW), (30, 1, unnamed), (10, 1, bert))
+    found = {row["name"]: row for row in table(save(tmp_path / "day.csv", day))}
+    assert numbers(found["anna"], "seconds", *SPELL) == [420, 420, 420]
+    assert numbers(found[""], "seconds", *SPELL) == [30, 30, 30]
+
+
+def test_a_spell_stays_within_its_stimulus_and_its_video(tmp_path):
+    (labels := tmp_path / "labels.csv").write_text(
+        "source,start,end,shown\nclip.mp4,0,10,a\nclip.mp4,10,15,b\nclip.mp4,15,,a\nnext.mp4,,,a\n"
+    )
+    paths = [
+        save(tmp_path / "1.csv", frames((30, 1, LOW), start=0)),
+        save(tmp_path / "2.csv", frames((20, 1, WELL), (12, 1, LOW), start=0), "next.mp4"),
     ]
-    page = render_report(result, [], [])
-    assert "Mon 01 Jun 2026, 14:02" in page and "1 min 57 s" in page
+    a, b = table(*paths, by="shown", labels=labels)
+    assert (numbers(a, *SPELL), numbers(b, *SPELL)) == ([37, 15], [5, 5])
+
+
+def test_two_cameras_count_a_resident_once(any_batch_size, tmp_path):
+    other_view = [person("neutral", id="bbbbb", mood=Mood(-0.6))]
+    hall = save(tmp_path / "hall.jsonl", frames((900, 1, LOW), (300, 1, [])))
+    room = save(tmp_path / "room.jsonl", frames((600, 2, other_view), start=NOON + 450.25))
+    (row,) = table(hall, room)
+    assert numbers(row, "seconds", "seconds_absent", *SPELL) == [1050.25, 149.75, 1050.25, 1050.25]
+    assert numbers(row, "sad") == [(450.25 + 449.75 / 2) / 1050.25]
+    assert table(room, hall) == [row]
+    assert [x["seconds"] for x in table(hall, room, by="name,source")] == ["900.0", "600.0"]
+
+
+def test_a_day_without_a_resident_has_a_row(tmp_path):
+    bert = person("happy", "bert", "bbbbb")
+    days = frames((60, 1, [*LOW, bert]), (86400, 0, None), (60, 1, [bert]))
+    found = table(save(tmp_path / "days.jsonl", days), by="name,day")
+    assert [(x["name"], x["day"][-2:], x["seconds"], x["seconds_absent"]) for x in found] == [
+        ("anna", "01", "60.0", "0.0"),
+        ("anna", "02", "0.0", "60.0"),
+        ("bert", "01", "60.0", "0.0"),
+        ("bert", "02", "60.0", "0.0"),
+    ]
+
+
+def test_rows_are_in_the_order_that_a_person_would_give_them(tmp_path):
+    names = ["1", "2", "10", "anna", "Émile", "room 9", "room 10", "Zoë"]
+    everyone = [person("happy", name, f"id{name}") for name in sorted(names)]
+    assert [x["name"] for x in table(save(tmp_path / "a.csv", frames((1, 2, everyone))))] == names
 
 
 def test_an_empty_room_has_a_row_and_a_report(tmp_path):
@@ -262,6 +283,8 @@ def test_an_empty_room_has_a_row_and_a_report(tmp_path):
     (row,) = rows("summarize", path, "--by", "source", "--report", tmp_path / "report.html")
     assert (row["seconds"], row["seconds_absent"], row["valence"]) == ("0.0", "3.0", "")
     assert "Nobody was seen" in (tmp_path / "report.html").read_text("utf-8")
+    with pytest.raises(AffectError, match="--empty-frames"):
+        table(save(tmp_path / "rowless.csv", frames((3, 10, []))))
 
 
 def test_a_record_cut_short_costs_only_itself_and_is_named(tmp_path):

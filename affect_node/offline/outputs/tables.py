@@ -20,10 +20,11 @@ _COLUMNS = (
     *("name", "yaw", "pitch", "roll", *_FLAGS, "distance", "attention"),
 )
 _UNSMOOTHED = tuple(f"face_{name}" for name in (*_ESTIMATE, "disagreement"))
+_LAST_COLUMNS = ("body_arousal", "mood_valence")
 
 
 def csv_writer(file: TextIO, unsmoothed: bool = False, empty_frames: bool = False) -> Writer:
-    columns = _COLUMNS + _UNSMOOTHED if unsmoothed else _COLUMNS
+    columns = (*_COLUMNS, *(_UNSMOOTHED if unsmoothed else ()), *_LAST_COLUMNS)
     table = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
     has_header = False
 
@@ -49,8 +50,10 @@ def _cells(person: dict[str, Any]) -> dict[str, Any]:
     cells |= {f"face_{name}": value for name, value in (person["face"] or {}).items()}
     cells |= {flag: "true" if person[flag] else "false" for flag in _FLAGS}
     cells |= person["head"] or {}
+    cells["mood_valence"] = person["mood"]["valence"]
     if body := person["body"]:
         cells |= {"body_affect": body["affect"], "body_action": as_text(body["action"])}
+        cells["body_arousal"] = body["arousal"]
     if person["position"]:
         cells["distance"] = round(math.hypot(*person["position"]), 3)
     return cells | {"name": as_text(person["name"] or "")}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -11,12 +12,13 @@ import pandas as pd
 from affect_node.errors import AffectError
 from affect_node.offline.recordings.bag_files import is_bag
 from affect_node.offline.recordings.frame import Skip
+from affect_node.offline.summary.chronology import span_tables
 from affect_node.offline.summary.labels import SourceLabels
-from affect_node.offline.summary.moments import Moment
-from affect_node.offline.summary.periods import PERIOD_SECONDS, periods_of
+from affect_node.offline.summary.moments import FIRST_DATE, Moment
+from affect_node.offline.summary.periods import PERIOD_SECONDS, local_time, periods_of
 from affect_node.offline.summary.profiles import Profiler
 from affect_node.offline.summary.record_reader import bag_moments, jsonl_moments
-from affect_node.offline.summary.spans import span_tables
+from affect_node.offline.summary.spans import spans_of
 from affect_node.offline.summary.table_reader import TABLE_SUFFIXES, table_moments
 from affect_node.offline.summary.tally import FIGURES, PERSON_COLUMNS, Tally
 from affect_node.support.progress import track
@@ -78,30 +80,45 @@ class Summary:
     profiler: Profiler | None
     remarks: list[str]
 
-    def write_csv(self, file: TextIO) -> None:
-        titles = self.grouping.titles
-        columns = {title: self.table[key].map(as_text) for key, title in titles.items()}
+    def to_frame(self) -> pd.DataFrame:
+        """Under the user's own column names, and rounded."""
+        columns = {title: self.table[key] for key, title in self.grouping.titles.items()}
         for name in FIGURES:  # adding 0.0 turns -0.0 into 0.0
-            columns[name] = self.table[name].round(3 if name.startswith("seconds") else 4) + 0.0
-        header = list(map(as_text, columns))
-        pd.DataFrame(columns).to_csv(file, header=header, index=False, lineterminator="\n")
+            columns[name] = self.table[name].round(3 if "seconds" in name else 4) + 0.0
+        columns["longest_low_start"] = self.table["longest_low_start"].map(self._time)
+        return pd.DataFrame(columns)
+
+    def write_csv(self, file: TextIO) -> None:
+        table = self.to_frame()
+        for title in self.grouping.titles.values():
+            table[title] = table[title].map(as_text)
+        table.to_csv(file, header=list(map(as_text, table)), index=False, lineterminator="\n")
+
+    def _time(self, seconds: float) -> float | str:
+        if seconds >= FIRST_DATE:
+            return local_time(seconds, self.grouping.zone).isoformat(timespec="seconds")
+        return round(seconds, 3)
 
 
 def summarise(
     inputs: Sequence[Path], grouping: Grouping, low: float, skip: Skip, profiled: bool
 ) -> Summary:
     readers = [_read(path, skip) for path in {path.resolve(): path for path in inputs}.values()]
-    tally = Tally([_EVERYTHING, *grouping.titles])
-    profiler = Profiler(grouping.groups, low) if profiled else None
+    tally = Tally([_EVERYTHING, *grouping.titles], low)
+    profiler = Profiler(grouping.groups, low, grouping.zone) if profiled else None
     lines: set[int] = set()
-    for spans in span_tables((track(moments, "frames") for moments in readers), grouping.labels):
+    per_input = (spans_of(track(moments, "frames"), grouping.labels) for moments in readers)
+    for spans in span_tables(chain.from_iterable(per_input)):
         grouping.add_keys(spans)
         tally.add(spans)
         if profiler:
             profiler.add(spans)
         lines.update(spans["line"].unique())
     if not lines:
-        raise AffectError(f"there are no rows or records in {', '.join(map(str, inputs))}")
+        raise AffectError(
+            f"there are no rows or records in {', '.join(map(str, inputs))}: if nobody was in "
+            "view, analyze again with --empty-frames, or to a .jsonl file"
+        )
     remarks = grouping.labels.remarks(lines) if grouping.labels else []
     return Summary(grouping, tally.table(), profiler, remarks)
 

@@ -22,7 +22,7 @@ class Course:
         self._sums = Sums([*by, "start"])
         self.first, self.last, self.bin_seconds = np.inf, -np.inf, 0.0
 
-    def add(self, seen: pd.DataFrame) -> None:
+    def add(self, seen: pd.DataFrame, seconds: pd.Series) -> None:
         is_first = not self.bin_seconds
         self.first = min(self.first, seen["start"].min())
         self.last = max(self.last, (seen["start"] + seen["duration"]).max())
@@ -32,7 +32,6 @@ class Course:
             self.bin_seconds, finer, self._sums = width, self._sums, Sums([*self._by, "start"])
             if not is_first:
                 self._add_to_bins(finer.total())
-        seconds = seen["duration"]
         weighted = {rating: seconds * seen[rating] for rating in ("valence", "arousal")}
         self._add_to_bins(seen[[*self._by, "start"]].assign(seconds=seconds, **weighted))
 

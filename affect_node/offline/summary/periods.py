@@ -30,14 +30,14 @@ def is_ambiguous(time: datetime, zone: tzinfo | None) -> bool:
 
 def periods_of(times: pd.Series, period: str, zone: tzinfo | None) -> pd.Series:
     minutes = times // 60 * 60
-    return minutes.map({minute: _name(minute, period, zone) for minute in minutes.unique()})
+    return minutes.map({minute: period_name(minute, period, zone) for minute in minutes.unique()})
 
 
-def _name(minute: float, period: str, zone: tzinfo | None) -> str:
+def period_name(seconds: float, period: str, zone: tzinfo | None) -> str:
     """With the UTC offset, which tells apart the two hours that share a name each autumn."""
-    if minute < FIRST_DATE:
-        return str(int(minute // PERIOD_SECONDS[period]))
-    time = local_time(minute, zone)
+    if seconds < FIRST_DATE:
+        return str(int(seconds // PERIOD_SECONDS[period]))
+    time = local_time(seconds, zone)
     if period == "day":
         return time.date().isoformat()
     return (time.replace(minute=0) if period == "hour" else time).isoformat(timespec="minutes")

@@ -5,12 +5,11 @@ from itertools import chain, groupby, islice
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from affect_node.errors import AffectError
 from affect_node.offline.summary.labels import SourceLabels, Windows
-from affect_node.offline.summary.moments import FIRST_DATE, NOBODY, Appearance, Moment
+from affect_node.offline.summary.moments import FIRST_DATE, Appearance, Moment
 
 _BATCH = 20_000
 _STILL_SECONDS = 0.1  # for a frame with no neighbour
@@ -18,38 +17,19 @@ _SILENCE_SECONDS = 2.0  # as the node's camera_timeout
 _SLOWEST_PACE_SECONDS = 120.0
 _LONGEST_THINNING_SECONDS = 10.0  # frames that a table lacks for longer were empty, not skipped
 _LONGEST_ABSENCE_SECONDS = 31 * 86400
-_COLUMNS = ("span", "source", "start", "duration", "line", *Appearance._fields)
 
 Item = TypeVar("Item")
-_Span = tuple[str, float, float, list[Appearance]]  # source, start, duration, who was there
+# The source, the start, the duration, the line of the labels file or 0, and who was there.
+Span = tuple[str, float, float, int, list[Appearance]]
 
 
-def span_tables(
-    inputs: Iterable[Iterable[Moment]], labels: SourceLabels | None
-) -> Iterator[pd.DataFrame]:
-    """Tables of bounded size, with a row for each person, or else NOBODY, in each span of time.
-
-    Spans do not cross from one minute into the next, and so not from one hour or day.
-    Nor do they cross the edge of a label. `line` is that label's line in its file, or 0.
-    """
-    spans = (
-        span
-        for moments in inputs
-        for _, recording in groupby(moments, key=lambda moment: moment.source)
-        for span in _labelled_spans(recording, labels)
-    )
-    for batch in _batches(spans):
-        rows = [
-            (number, *span, *person)
-            for number, (*span, people) in enumerate(batch)
-            for person in people or [NOBODY]
-        ]
-        yield pd.DataFrame(rows, columns=_COLUMNS)
+def spans_of(moments: Iterable[Moment], labels: SourceLabels | None) -> Iterator[Span]:
+    """A span crosses neither the edge of a label nor that of a minute, and so of an hour or day."""
+    for _, recording in groupby(moments, key=lambda moment: moment.source):
+        yield from _labelled_spans(recording, labels)
 
 
-def _labelled_spans(
-    recording: Iterator[Moment], labels: SourceLabels | None
-) -> Iterator[tuple[str, float, float, int, list[Appearance]]]:
+def _labelled_spans(recording: Iterator[Moment], labels: SourceLabels | None) -> Iterator[Span]:
     first = next(recording)
     began = None if first.frame and first.time >= FIRST_DATE else first.time
     windows = labels.windows(first.source, began) if labels else Windows()
@@ -62,11 +42,11 @@ def _labelled_spans(
             start, duration = edge, duration - part
 
 
-def _spans(recording: Iterable[Moment]) -> Iterator[_Span]:
+def _spans(recording: Iterable[Moment]) -> Iterator[tuple[str, float, float, list[Appearance]]]:
     """A frame lasts until the next. Before a break, it lasts as long as the one before it did."""
     waiting: list[Moment] = []
     pace = None
-    for batch in _batches(recording):
+    for batch in batches(recording):
         moments = waiting + batch
         gaps, is_unbroken, is_absence = _gaps(moments)
         pace = pace or next(iter(gaps[is_unbroken & (gaps > 0)].tolist()), None)
@@ -110,7 +90,7 @@ def _usual(values: np.ndarray) -> np.ndarray:
     return np.median(sliding_window_view(np.pad(values, 2), 5), axis=1)
 
 
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, _BATCH)):
         yield batch

@@ -56,7 +56,6 @@ def _appearance(row: Row) -> Appearance:
         raise row.error("id is empty")
     if (is_picture := _FLAGS.get(row["is_picture"].lower())) is None:
         raise row.error(f"is_picture is {row['is_picture']!r}: write true or false")
-    attention = row.number("attention")
     try:
         return Appearance(
             row["id"],
@@ -64,11 +63,16 @@ def _appearance(row: Row) -> Appearance:
             row["emotion"].lower(),
             _filled(row, "valence"),
             _filled(row, "arousal"),
-            math.nan if attention is None else attention,
+            _optional(row, "attention"),
             is_picture,
+            _optional(row, "mood_valence"),
         ).checked()
     except ValueError as error:
         raise row.error(str(error)) from error
+
+
+def _optional(row: Row, column: str) -> float:
+    return math.nan if (number := row.number(column)) is None else number
 
 
 def _filled(row: Row, column: str) -> float:

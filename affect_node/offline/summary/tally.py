@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from affect_node.offline.summary.moments import LABELS
+from affect_node.offline.summary.ordering import ranks
+from affect_node.offline.summary.overlap import counted_once
 from affect_node.offline.summary.periods import PERIOD_SECONDS
+from affect_node.offline.summary.spells import LowSpells
 
 RATINGS = ("valence", "arousal", "attention")
 FIGURES = (
@@ -14,6 +17,7 @@ FIGURES = (
     *(column for rating in RATINGS for column in (rating, f"{rating}_sd")),
     *LABELS,
     *("seconds_absent", "seconds_picture"),
+    *("low_seconds", "longest_low_seconds", "longest_low_start"),
 )
 PERSON_COLUMNS = ("name", "id")
 _MOST_PARTS = 16
@@ -43,15 +47,19 @@ def living(spans: pd.DataFrame) -> pd.DataFrame:
 
 
 class Tally:
-    """`by` names columns of the spans, one of which at least is not about a person."""
+    """`by` names columns of the spans, one of which at least is not about a person.
 
-    def __init__(self, by: Sequence[str]) -> None:
-        self._by = list(by)
+    A mood is low below the valence `low`.
+    """
+
+    def __init__(self, by: Sequence[str], low: float) -> None:
+        self._by, self._low = list(by), low
+        self.spells = LowSpells(by)
         self._setting = [column for column in by if column not in PERSON_COLUMNS]
         self._seen, self._recorded = Sums(self._by), Sums(self._setting)
 
     def add(self, spans: pd.DataFrame) -> None:
-        once = spans["duration"].where(~spans["span"].duplicated(), 0)
+        once = counted_once(spans, self._setting)
         self._recorded.add(
             spans[self._setting].assign(
                 _recorded=once,
@@ -60,10 +68,13 @@ class Tally:
             )
         )
         seen = living(spans)
-        seconds = seen["duration"]
+        seconds = counted_once(seen, [*self._by, "person"])
+        is_low = seen["mood"] < self._low
+        self.spells.add(seen, seconds, is_low)
         sums = {
             "seconds": seconds,
-            "_present": seconds.where(~seen.duplicated(["span", *self._by]), 0),
+            "low_seconds": seconds * is_low,
+            "_present": counted_once(seen, self._by),
         }
         for rating in RATINGS:
             sums[f"_{rating}_seconds"] = seconds * seen[rating].notna()
@@ -74,8 +85,13 @@ class Tally:
 
     def table(self) -> pd.DataFrame:
         """A source or period with nobody in it has a row too, of 0 seconds."""
-        table = self._recorded.total().merge(self._seen.total(), how="left", on=self._setting)
-        table = table.fillna(dict.fromkeys(PERSON_COLUMNS, "") | {"seconds": 0, "_present": 0})
+        recorded, seen = self._recorded.total(), self._seen.total()
+        table = recorded.merge(seen, how="left", on=self._setting)
+        table = table.fillna(dict.fromkeys(PERSON_COLUMNS, ""))
+        if set(self._by) & {*PERSON_COLUMNS, *PERIOD_SECONDS} == {"name", "day"}:
+            table = pd.concat([table, self._every_residents_days(recorded, seen)])
+            table = table.drop_duplicates(self._by, ignore_index=True)
+        table = table.fillna(dict.fromkeys(("seconds", "low_seconds", "_present"), 0))
         for rating in RATINGS:
             seconds = table[f"_{rating}_seconds"]
             table[rating] /= seconds
@@ -84,14 +100,25 @@ class Tally:
         for label in LABELS:
             table[label] /= table["seconds"]
         table["seconds_absent"] = (table["_recorded"] - table["_present"]).clip(lower=0)
+        keys = table[self._by].itertuples(index=False, name=None)
+        longest = [next(iter(self.spells.of(key)), None) for key in keys]
+        table["longest_low_seconds"] = [spell.seconds if spell else 0.0 for spell in longest]
+        table["longest_low_start"] = [spell.start if spell else np.nan for spell in longest]
         return self._in_order(table)[[*self._by, *FIGURES]]
+
+    def _every_residents_days(self, recorded: pd.DataFrame, seen: pd.DataFrame) -> pd.DataFrame:
+        """So that a day on which a resident was not seen has a row."""
+        lasting = [column for column in self._setting if column != "day"]
+        residents = seen.loc[seen["name"] != "", [*lasting, "name"]].drop_duplicates()
+        return recorded.merge(residents, on=lasting)
 
     def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         """Periods go by time, which the order of their names does not always follow."""
         when = table["_when"] / table["_recorded"]
 
         def key(column: pd.Series) -> pd.Series:
-            is_period = column.name in PERIOD_SECONDS
-            return when.groupby(table[column.name]).transform("min") if is_period else column
+            if column.name in PERIOD_SECONDS:
+                return when.groupby(table[column.name]).transform("min")
+            return ranks(column)
 
         return table.sort_values(self._by, key=key, ignore_index=True)

@@ -6,54 +6,80 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from affect_node.offline.summary import Summary
+from affect_node.offline.summary import Summary, spells
 from affect_node.offline.summary.moments import FIRST_DATE, LABELS
-from affect_node.offline.summary.profiles import rows_of
-from affect_node.offline.summary.spells import PAUSE_SECONDS, SHORTEST_SECONDS
+from affect_node.offline.summary.periods import PERIOD_SECONDS
+from affect_node.offline.summary.profiles import GroupProfile, rows_of
 from affect_node.offline.summary.table_reader import TABLE_SUFFIXES
 from affect_node.viz.palette import COLOURS
 from affect_node.viz.report import wording
 from affect_node.viz.report.chart import chart_of
+from affect_node.viz.report.concern import concern_of, last_of_several_days, worst_first
 
 _MOST_GROUPS = 100
 _MOST_PERIODS = 100  # for each group
+_MOST_SPELLS = 5
 
 
 def render_report(summary: Summary, inputs: Sequence[Path], remarks: Sequence[str]) -> str:
-    assert summary.profiler
-    grouping, table = summary.grouping, summary.table
-    totals = summary.profiler.totals()
+    grouping, profiler = summary.grouping, summary.profiler
+    assert profiler
+    totals = profiler.totals()
     seen = totals[totals["seconds"] > 0]
-    shown = seen.nlargest(_MOST_GROUPS, "seconds").sort_index()
-    if "name" in shown:  # strangers go last
-        shown = shown.sort_values("name", key=lambda names: names == "", kind="stable")
+    # Only a group that is one person has a usual, and days on which it should be seen.
+    is_by_person = [key for key in grouping.titles if key not in grouping.periods] == ["name"]
+    day = last_of_several_days(profiler) if is_by_person else None
+    is_by_name = "name" in grouping.titles
+    candidates = seen if is_by_name else seen.nlargest(_MOST_GROUPS, "seconds").sort_index()
+    concerns = [concern_of(one, day, grouping.zone) for one in profiler.profiles(candidates)]
+    concerns = (worst_first(concerns) if is_by_name else concerns)[:_MOST_GROUPS]
     sections = [
         {
-            "title": _title(profile.figures, grouping.titles),
-            "figures": profile.figures,
-            "charts": [chart_of(timeline, grouping.zone) for timeline in profile.timelines],
-            "spells": profile.spells,
-            "periods": rows_of(table, grouping.groups, profile.key).to_dict("records"),
+            "number": number,
+            "title": _title(concern.profile.figures, grouping.titles),
+            "concern": concern,
+            "figures": concern.profile.figures,
+            "charts": [chart_of(timeline, grouping.zone) for timeline in concern.profile.timelines],
+            "spells": concern.profile.spells[:_MOST_SPELLS],
+            "tables": _period_tables(summary, concern.profile, day),
         }
-        for profile in summary.profiler.profiles(shown)
+        for number, concern in enumerate(concerns, start=1)
     ]
     template = _environment(grouping.zone).get_template("page.html")
     return template.render(
         inputs=[str(path) for path in inputs],
         may_lack_frames=any(path.suffix.lower() in TABLE_SUFFIXES for path in inputs),
         remarks=remarks,
-        zone=grouping.zone,
+        extent=profiler.extent,
+        day=day,
+        is_by_name=is_by_name,
         sections=sections,
-        groups_left_out=len(seen) - len(shown),
+        groups_left_out=len(seen) - len(sections),
         groups_unseen=len(totals) - len(seen),
-        period_columns=grouping.periods,
         most_periods=_MOST_PERIODS,
         first_date=FIRST_DATE,
         colours={label: COLOURS[label] for label in LABELS},
-        low={"valence": summary.profiler.low, "pause": PAUSE_SECONDS, "shortest": SHORTEST_SECONDS},
+        low=profiler.low,
+        rules=spells,
     )
+
+
+def _period_tables(
+    summary: Summary, profile: GroupProfile, last_day: str | None
+) -> dict[str, list[dict[str, Any]]]:
+    """Rows by the table's heading. Each has `when`, a period as the summary names it."""
+    grouping, tables = summary.grouping, {}
+    if last_day and len(days := profile.days.set_index("day")):
+        calendar = pd.date_range(days.index.min(), days.index.max()).strftime("%Y-%m-%d")
+        tables["day"] = days.reindex(calendar).fillna({"seconds": 0}).assign(when=calendar)
+    if grouping.periods:
+        finest = min(grouping.periods, key=PERIOD_SECONDS.__getitem__)
+        rows = rows_of(summary.table, grouping.groups, profile.key)
+        tables.setdefault(finest, rows.assign(when=rows[finest]))
+    return {period: rows.to_dict("records") for period, rows in tables.items()}
 
 
 def _title(figures: dict[str, Any], titles: dict[str, str]) -> str:
@@ -75,9 +101,11 @@ def _environment(zone: tzinfo | None) -> Environment:
     )
     environment.filters.update(
         duration=wording.duration,
-        period=wording.period,
         percent=wording.percent,
         signed=wording.signed,
-        moment=partial(wording.moment, zone=zone),
+        period=partial(wording.period, zone=zone),
+    )
+    environment.globals.update(
+        stretch=partial(wording.stretch, zone=zone), zone_name=partial(wording.zone_name, zone=zone)
     )
     return environment

@@ -9,7 +9,7 @@ import numpy as np
 from affect_node.offline.summary.moments import FIRST_DATE
 from affect_node.offline.summary.periods import local_time
 from affect_node.offline.summary.profiles import Timeline
-from affect_node.viz.report.wording import duration, moment
+from affect_node.viz.report.wording import duration, stretch
 
 _MOST_TICKS = 6
 _DAY = 86400
@@ -22,7 +22,7 @@ _TICK_SECONDS = (
 
 @dataclass(frozen=True)
 class Chart:
-    paths: dict[str, str]
+    paths: dict[str, str]  # by CSS class
     ticks: list[tuple[float, str]]
     caption: str
 
@@ -34,20 +34,24 @@ def chart_of(timeline: Timeline, zone: tzinfo | None) -> Chart:
     starts = timeline.bins["start"].to_numpy()
     xs = across(starts + timeline.bin_seconds / 2)
     follows_on = np.diff(starts, prepend=-np.inf) < 1.5 * timeline.bin_seconds
+    is_alone = ~follows_on & ~np.append(follows_on[1:], False)
+    ys = {rating: 50 - 50 * timeline.bins[rating].to_numpy() for rating in ("arousal", "valence")}
     paths = {
         rating: "".join(
             # A move is followed by a line of no length, which shows a lone point as a dot.
             f"L{x:.2f} {y:.1f}" if joined else f"M{x:.2f} {y:.1f}h0"
-            for x, y, joined in zip(xs, 50 - 50 * timeline.bins[rating], follows_on, strict=True)
+            for x, y, joined in zip(xs, ys[rating], follows_on, strict=True)
         )
-        for rating in ("arousal", "valence")
+        for rating in ys
     }
+    lone = zip(xs[is_alone], ys["valence"][is_alone], strict=True)
+    paths["valence dots"] = "".join(f"M{x:.2f} {y:.1f}h0" for x, y in lone)
     ticks = _ticks(timeline.first, timeline.last, zone)
     places = across(np.array(list(ticks))).round(2).tolist()
     if timeline.first < FIRST_DATE:
         extent = "Time from the start of each recording"
     else:
-        extent = f"{moment(timeline.first, zone)} to {moment(timeline.last, zone)}"
+        extent = stretch(timeline.first, timeline.last, zone)
     caption = f"{extent}. Each point is the mean of {duration(timeline.bin_seconds)}."
     return Chart(paths, list(zip(places, ticks.values(), strict=True)), caption)
 
