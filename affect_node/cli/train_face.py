@@ -1,11 +1,14 @@
 """`affect train face`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from affect_node.errors import AffectError
+
+if TYPE_CHECKING:
+    from affect_node.face.datasets.faces import FaceSet
 
 EPOCHS, FINE_TUNING_RATE = 15, 3e-4
 
@@ -24,7 +27,15 @@ Seed = Annotated[int, Option(min=0)]
 def train_face(
     dataset: DataSet,
     output: Annotated[Path, Option("--output", "-o", help="The new model's folder.")],
-    preset: Annotated[Literal["robot", "paper"], Option(help="The network's size.")] = "robot",
+    preset: Annotated[
+        Literal["robot", "paper"], Option(help="`paper` is its network and its training.")
+    ] = "robot",
+    branches: Annotated[
+        int | None, Option(min=1, max=32, help="In each task's ensemble; 4 by default.")
+    ] = None,
+    validation: Annotated[
+        Path | None, Option(metavar="DATASET", help="Score these faces after each epoch.")
+    ] = None,
     tasks: Annotated[str, Option(help="Fewer, for single-task training.")] = (
         "category,valence,arousal"
     ),
@@ -48,6 +59,7 @@ def train_face(
     from affect_node.face.network import FaceEnsemble
     from affect_node.face.training.checkpoint import check_free
     from affect_node.face.training.loop import FaceRecipe, train
+    from affect_node.face.training.losses import LossLog
     from affect_node.face.training.workers import join_workers
 
     check_free(output)
@@ -58,6 +70,9 @@ def train_face(
         start = SHIPPED_MODEL if fine_tune == "shipped" else Path(fine_tune)
         base = load_network(start)
     config = base.config if base else PRESETS[preset]
+    if base and branches not in (None, config.branches):
+        raise AffectError(f"{fine_tune} has {config.branches} branches: leave out --branches")
+    config = config.model_copy(update={"branches": branches or config.branches})
     named = {name.strip().lower() for name in tasks.split(",")}
     if unknown := named - set(config.tasks):
         raise AffectError(f"no task is named {min(unknown)!r}: use {', '.join(config.tasks)}")
@@ -69,8 +84,30 @@ def train_face(
     usual_rate = FINE_TUNING_RATE if base else {"robot": 3e-3, "paper": 1e-3}[preset]
     recipe = FaceRecipe(epochs, batch_size, learning_rate or usual_rate, seed, kept_share=keep)
     faces = FaceSet.collect(read_samples(dataset, training=True), config.size)
+    held_out = _validation_set(validation, faces, start) if validation else None
     with join_workers() as workers:
-        train(network, faces, recipe, output, workers, start)
+        train(network, faces, recipe, output, workers, start, LossLog(output, held_out))
         if workers.leads:
             print(f"saved {output}")
     faces.check_whole("the model was trained")
+    if held_out:
+        held_out.check_whole("the model was validated")
+
+
+def _validation_set(path: Path, training: "FaceSet", start: Path | None) -> "FaceSet":
+    import numpy as np
+
+    from affect_node.face.datasets import read_samples
+    from affect_node.face.datasets.faces import FaceSet
+    from affect_node.face.fingerprints import load_fingerprints
+    from affect_node.support.progress import note
+
+    faces = FaceSet.collect(read_samples(path, training=False), training.images.shape[1])
+    inherited = [load_fingerprints(start)] if start else []
+    seen = np.isin(faces.fingerprints, np.concatenate([training.fingerprints, *inherited]))
+    if seen.all():
+        raise AffectError(f"all the faces of {path} are training faces: validate on others")
+    if not seen.any():
+        return faces
+    note(f"left out of the validation: {seen.sum()} faces that are training faces too")
+    return faces.only(~seen)

@@ -1,9 +1,16 @@
 """The shape of a face ensemble, and the files of a model folder."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+)
 
 from affect_node.errors import AffectError
 from affect_node.support.inference import SHIPPED_WEIGHTS
@@ -39,6 +46,18 @@ class FaceConfig(BaseModel):
     tasks: dict[Task, TaskConfig]
     branches: int = Field(default=4, gt=0)
     optimizer: Literal["muon", "rmsprop"]
+    # Our departures from the paper, which docs/papers.md lists. Not in the repr, by which a
+    # checkpoint knows its run.
+    departures: bool = Field(default=True, repr=False)
+
+    @model_serializer(mode="wrap")
+    def _without_usual_departures(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        """So that only the paper's models need a version that knows this field."""
+        return {
+            key: value
+            for key, value in serialize(self).items()
+            if (key, value) != ("departures", True)
+        }
 
     @classmethod
     def read(cls, folder: Path) -> "FaceConfig":
@@ -63,6 +82,7 @@ PRESETS = {
         trunk=("conv 64", "pool", "conv 128", "pool", "conv 256", "pool"),
         tasks=dict.fromkeys(TASKS, _PAPER_TASK),
         optimizer="rmsprop",
+        departures=False,
     ),
     "robot": FaceConfig(
         size=48,

@@ -16,9 +16,15 @@ from footage import validation_faces
 from safetensors.numpy import save
 
 from affect_node import AffectError, FaceModel
-from affect_node.face.config import SHIPPED_MODEL
+from affect_node.face.config import PRESETS, SHIPPED_MODEL, TASKS, TaskConfig
+from affect_node.face.datasets.faces import FaceSet, Sample
 from affect_node.face.export import load_network
+from affect_node.face.network import FaceEnsemble
 from affect_node.face.training.checkpoint import check_free
+from affect_node.face.training.loop import FaceRecipe, train
+from affect_node.face.training.losses import LossLog
+from affect_node.face.training.targets import targets_for
+from affect_node.face.training.workers import Workers
 
 
 def mislabelled(folder, numbers):
@@ -31,6 +37,11 @@ def mislabelled(folder, numbers):
         lines.append(f"{number}.png,{label},{('Anna', '=Ben')[number % 2]}")
     (folder / "labels.csv").write_text("\n".join(lines))
     return folder
+
+
+def losses(model):
+    rows = csv.DictReader((model / "losses.csv").read_text().splitlines())
+    return [{name: float(value) for name, value in row.items()} for row in rows]
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +80,9 @@ def test_each_person_is_scored_by_a_model_that_learned_only_from_the_others(tmp_
     assert float(report.split()[-1].rstrip("%")) > 40  # without fine-tuning, Anna is read right
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "checkpoint.safetensors", "model.json"])
+@pytest.mark.parametrize(
+    "name", ["model.onnx", "checkpoint.safetensors", "model.json", "losses.csv"]
+)
 def test_a_folder_with_somebody_elses_model_is_refused(tmp_path, name):
     (tmp_path / name).write_bytes(save({"theirs": np.zeros(1)}))
     with pytest.raises(AffectError, match="choose another folder"):
@@ -100,6 +113,47 @@ def test_a_killed_run_resumes_to_the_same_weights(dataset, tmp_path):
     output(*command("whole"))
     killed, whole = ((tmp_path / n / "model.safetensors").read_bytes() for n in ("killed", "whole"))
     assert killed == whole
+    assert len(losses(tmp_path / "whole")) == 8
+    assert losses(tmp_path / "killed") == losses(tmp_path / "whole")
+
+
+def test_losses_are_saved_by_epoch_with_those_of_a_validation_set(dataset, tmp_path):
+    command = ("train", "face", dataset, "-o", tmp_path / "model", "--epochs", 4)
+    assert "validate on others" in refusal(*command, "--validation", dataset)
+    assert "has 4 branches" in refusal(*command, "--branches", 2, "--fine-tune", "shipped")
+    run = affect(*command, "--branches", 2, "--validation", mislabelled(tmp_path, range(40, 60)))
+    assert "left out of the validation: 8 faces" in run.stderr
+
+    epochs = losses(tmp_path / "model")
+    assert [row["epoch"] for row in epochs] == [1, 2, 3, 4]
+    assert epochs[-1]["category_loss"] < epochs[0]["category_loss"]
+    assert epochs[-1]["validation_loss"] < epochs[0]["validation_loss"]
+    faces, categories = (column[48:60] for column in validation_faces())
+    branches = FaceModel.load(tmp_path / "model").predict(faces, [False] * 12).branches
+    assert branches.shape == (12, 2, 8)
+    right = branches.mean(axis=1).argmax(axis=1) == np.where(categories == 1, 2, 1)
+    assert epochs[-1]["validation_accuracy"] == pytest.approx(right.mean(), abs=0.09)
+
+
+def test_the_papers_training_shows_each_face_as_it_is_with_one_label(tmp_path):
+    """On a narrow copy of the paper's network, which is too large for a test."""
+    narrow = TaskConfig(stage=("conv 8", "pool"), branch_width=8, branch_kernel=3)
+    shape = {"size": 48, "trunk": ("conv 8", "pool"), "tasks": dict.fromkeys(TASKS, narrow)}
+    network = FaceEnsemble(PRESETS["paper"].model_copy(update=shape))
+    images = validation_faces()[0][:32]
+    votes = np.array([0.4, 0.6, 0, 0, 0, 0, 0, 0])
+    faces = FaceSet.collect((Sample(x, 1, votes, 0.26, -1, frequency=3) for x in images), 48)
+    targets = targets_for(faces, network.config)
+    assert [np.flatnonzero(targets[task][0]).tolist() for task in TASKS] == [[1], [25], [0]]
+
+    shown = []
+    network.register_forward_pre_hook(lambda _, inputs: shown.extend(inputs[0].numpy()))
+    recipe, log = FaceRecipe(1, 16, 1e-3, 0), LossLog(tmp_path, None)
+    train(network, faces, recipe, tmp_path, Workers.alone(), log=log)
+    assert sorted(x.tobytes() for x in shown) == sorted(x.tobytes() for x in images)
+    (row,) = losses(tmp_path)
+    assert row["loss"] == pytest.approx(sum(row[f"{task}_loss"] for task in TASKS), abs=1e-3)
+    assert FaceModel.load(tmp_path).predict(images).trust.min() == 1
 
 
 def test_two_processes_train_one_task_under_torchrun(dataset, tmp_path):

@@ -1,8 +1,9 @@
 """A training run's state between epochs, in one safetensors file."""
 
+import json
 import os
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -14,7 +15,7 @@ from affect_node.errors import AffectError
 from affect_node.face.config import CONFIG_FILE, MODEL_FILES
 from affect_node.support.files import write_atomically
 
-CHECKPOINT_FILE = "checkpoint.safetensors"
+CHECKPOINT_FILE, LOSSES_FILE = "checkpoint.safetensors", "losses.csv"
 
 
 def check_free(folder: Path) -> None:
@@ -25,7 +26,7 @@ def check_free(folder: Path) -> None:
         raise AffectError(f"{folder} already holds a model: choose another folder, or delete it")
     if (folder / CHECKPOINT_FILE).exists():
         _metadata(folder / CHECKPOINT_FILE)
-    elif taken := [name for name in MODEL_FILES if os.path.lexists(folder / name)]:
+    elif taken := [name for name in (*MODEL_FILES, LOSSES_FILE) if os.path.lexists(folder / name)]:
         raise AffectError(f"{folder} already holds a {taken[0]}: choose another folder")
 
 
@@ -34,7 +35,7 @@ def _metadata(path: Path) -> dict[str, str]:
         metadata = safe_open(path, "pt").metadata() or {}
     except SafetensorError:
         metadata = {}
-    if set(metadata) != {"run", "epochs"}:
+    if not {"run", "epochs"} <= set(metadata):
         raise AffectError(f"{path} is damaged, or not from this command: choose another folder")
     return metadata
 
@@ -45,6 +46,7 @@ class Checkpoint:
     run: str  # describes the data and options, so that only the same run resumes
     network: nn.Module
     optimizers: list[Optimizer]
+    losses: list[dict[str, float]] = field(default_factory=list)  # of each finished epoch
 
     def save(self, epochs_done: int) -> None:
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
@@ -52,7 +54,8 @@ class Checkpoint:
             for parameter, state in optimizer.state_dict()["state"].items():
                 tensors |= {f"{number}/{parameter}/{name}": state[name] for name in state}
         tensors = {name: tensor.contiguous() for name, tensor in tensors.items()}
-        write_atomically(self.path, save(tensors, {"run": self.run, "epochs": str(epochs_done)}))
+        metadata = {"run": self.run, "epochs": str(epochs_done), "losses": json.dumps(self.losses)}
+        write_atomically(self.path, save(tensors, metadata))
 
     def restore(self) -> int:
         """Load the saved state, if any, and return the number of finished epochs."""
@@ -75,4 +78,5 @@ class Checkpoint:
         self.network.load_state_dict(weights)
         for optimizer, state in zip(self.optimizers, states, strict=True):
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        self.losses[:] = json.loads(metadata.get("losses", "[]"))
         return int(metadata["epochs"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,9 +19,10 @@ from affect_node.face.fingerprints import load_fingerprints, save_fingerprints
 from affect_node.face.network import FaceEnsemble
 from affect_node.face.reference import save_reference
 from affect_node.face.training.averaging import average_with
-from affect_node.face.training.batches import batches
+from affect_node.face.training.batches import Batch, batches
 from affect_node.face.training.calibration import calibrate, category_logits
 from affect_node.face.training.checkpoint import CHECKPOINT_FILE, Checkpoint
+from affect_node.face.training.losses import LossLog
 from affect_node.face.training.muon import Muon
 from affect_node.face.training.targets import EnsembleLoss, targets_for
 from affect_node.face.training.workers import Workers, mixed_precision
@@ -28,6 +30,7 @@ from affect_node.support.progress import note, track
 
 _LARGEST_BATCH, _SMALLEST_BATCH, _STEPS_AN_EPOCH = 192, 16, 20
 _WARM_UP_SHARE = 0.03
+_ALWAYS_READABLE = 10.0  # a logit
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,24 @@ def train(
     folder: Path,
     workers: Workers,
     start_folder: Path | None = None,
+    log: LossLog | None = None,
 ) -> None:
     """Train, resuming from the folder's checkpoint if there is one, and save the model there.
 
     `start_folder` is where a network that is fine-tuned came from.
     """
-    targets = targets_for(faces, network.config.tasks)
+    departs = network.config.departures  # else this is the paper's plain training
+    targets = targets_for(faces, network.config)
     for task in network.config.tasks:
         if not targets[task].any():
             raise AffectError(f"the data set has no labels for {task}: leave it out of --tasks")
     training_rows, tuning_rows = faces.split_for_tuning()
+    frequencies = faces.frequencies
+    if not departs:
+        frequencies = np.ones(len(frequencies))
+        training_rows, tuning_rows = np.arange(len(frequencies)), np.empty(0, int)
+        nn.init.zeros_(network.readable.requires_grad_(False).weight)
+        nn.init.constant_(network.readable.bias, _ALWAYS_READABLE)
     network.to(workers.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network.trunk[: recipe.frozen_layers].requires_grad_(False)
     optimizers = _optimizers(network, recipe.learning_rate)
@@ -67,16 +78,14 @@ def train(
     start = deepcopy(network).cpu()
     if first_epoch := checkpoint.restore():
         note(f"resuming after epoch {first_epoch}")
-    loss_of = EnsembleLoss(targets, network.config.branches).to(workers.device)
+    loss_of = EnsembleLoss(targets, network.config).to(workers.device)
     shared_network = workers.share(network)
     categories = torch.from_numpy(faces.categories[tuning_rows])
     batch_size = recipe.batch_size or _usual_batch_size(len(training_rows))
     tunable = "category" in targets and len(tuning_rows) > 0
 
     for epoch in range(first_epoch, recipe.epochs):
-        order = _drawn(
-            training_rows, faces.frequencies, np.random.default_rng([recipe.seed, epoch])
-        )
+        order = _drawn(training_rows, frequencies, np.random.default_rng([recipe.seed, epoch]))
         whole_batches = np.array_split(order, math.ceil(len(order) / batch_size))
         rows = [workers.part_of(batch) for batch in whole_batches]
         rng = np.random.default_rng([recipe.seed, epoch, workers.rank + 1])
@@ -85,16 +94,27 @@ def train(
         title = f"epoch {epoch + 1}/{recipe.epochs}"
         # Nothing is overfitted yet in the first epochs, and the last should look like real use.
         harshness = min(1, epoch / 15, (recipe.epochs - 1 - epoch) / 8)
-        stream = batches(faces.images, targets, rows, harshness, rng)
+        stream = (
+            batches(faces.images, targets, rows, harshness, rng)
+            if departs
+            else _plain_batches(faces.images, targets, rows)
+        )
         for step, (views, wanted) in enumerate(track(stream, title, len(rows), workers.leads)):
-            rate = _schedule((epoch + (step + 0.5) / len(rows)) / recipe.epochs)
+            rate = _schedule((epoch + (step + 0.5) / len(rows)) / recipe.epochs) if departs else 1
             with mixed_precision(workers.device.type):
                 logits = shared_network(workers.tensor(views))
-            loss_of(logits, {name: workers.tensor(wanted[name]) for name in wanted}).backward()
+            losses = loss_of(logits, {name: workers.tensor(wanted[name]) for name in wanted})
+            losses["loss"].backward()
             with mixed_precision(workers.device.type):
                 _step(optimizers, rate * recipe.learning_rate)
+            if log and workers.leads:
+                log.add_step(losses)
         if workers.leads:
+            if log:
+                checkpoint.losses.append(log.end_epoch(epoch + 1, network, loss_of))
             checkpoint.save(epoch + 1)
+            if log:
+                log.write(checkpoint.losses)
             if tunable:
                 guesses = category_logits(network, faces.images, tuning_rows).softmax(-1).mean(1)
                 accuracy = (guesses.argmax(dim=1) == categories).float().mean()
@@ -113,6 +133,12 @@ def train(
         checkpoint.path.unlink()
 
 
+def _plain_batches(
+    images: np.ndarray, targets: dict[str, np.ndarray], rows: list[np.ndarray]
+) -> Iterator[Batch]:
+    return ((images[batch], {name: targets[name][batch] for name in targets}) for batch in rows)
+
+
 def _usual_batch_size(faces: int) -> int:
     """A small set needs small batches, or an epoch is a single step."""
     return min(_LARGEST_BATCH, max(_SMALLEST_BATCH, faces // _STEPS_AN_EPOCH))
@@ -126,7 +152,8 @@ def _drawn(rows: np.ndarray, frequencies: np.ndarray, rng: np.random.Generator) 
 
 def _optimizers(network: FaceEnsemble, rate: float) -> list[Optimizer]:
     if network.config.optimizer == "rmsprop":
-        return [torch.optim.RMSprop(network.parameters(), rate)]
+        decay = 0.99 if network.config.departures else 0.9  # torch's default, and Hinton's
+        return [torch.optim.RMSprop(network.parameters(), rate, alpha=decay)]
     convolutions = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d)]
     kernels = [layer.weight for layer in convolutions[1:] if layer.groups == 1]
     others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
