@@ -27,7 +27,14 @@ def evaluate_body(
         bool, Option("--grid", help="Choose hidden units and history inside each training fold.")
     ] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A CSV file for each task's accuracy.")
+        Path | None,
+        Option(
+            "--output", "-o", help="The accuracies as .csv, or with confusion matrices as .json."
+        ),
+    ] = None,
+    answers: Annotated[Path | None, Option(help="A CSV file for each clip's answer.")] = None,
+    plot: Annotated[
+        Path | None, Option(help="Draw each task's confusion matrix: .png, .svg or .pdf.")
     ] = None,
     tasks: shared.Tasks = None,
     where: shared.Where = None,
@@ -49,12 +56,20 @@ def evaluate_body(
     from affect_node.body.results import check_results_file, write_results
     from affect_node.body.training.recipe import BodyRecipe
     from affect_node.body.training.selection import grouping_column, labelled_clips
+    from affect_node.offline.outputs import body_scores
+    from affect_node.support.files import output_file, refuse_to_overwrite
 
     choices = (features, modalities, hidden, history, deep, paper, for_camera, steps)
     if model and any((*choices, by, grid, seeds > 1)):
         raise AffectError("--model trains nothing: leave out the options of training")
     clips = shared.read_motion(datasets, fps, params, assignments)
-    check_results_file(output, clips, model)
+    refuse_to_overwrite([], [output, answers, plot])
+    for path in (output, answers, plot):
+        check_results_file(path, clips, model)
+    plot_file = plot and output_file(plot, (".png", ".svg", ".pdf"))
+    json_file = (
+        output_file(output, [".json"]) if output and output.suffix.lower() == ".json" else None
+    )
     if model:
         predictor = Predictor.load(model)
         config = predictor.config
@@ -71,13 +86,21 @@ def evaluate_body(
             for seed in range(seeds)
         ]
         method = f"held out by {column or 'chance'}"
-    rows = [["task", "accuracy", "interval_low", "interval_high", "clips", "seeds", "method"]]
-    for task, score in evaluation.scores(runs).items():
-        if task in named:
-            each = ", ".join(f"{100 * accuracy:.1f}" for accuracy in score.accuracies)
-            spread = f"; seeds {each}" if seeds > 1 else ""
-            print(f"{task}: accuracy {score} on {score.clips} clips, {method}{spread}")
-            shares = (f"{share:.4f}" for share in (score.mean, *score.interval))
-            rows.append([task, *shares, str(score.clips), str(seeds), method])
-    if output:
-        write_results(rows, output)
+    scores = {task: score for task, score in evaluation.scores(runs).items() if task in named}
+    for task, score in scores.items():
+        each = ", ".join(f"{100 * accuracy:.1f}" for accuracy in score.accuracies)
+        spread = f"; seeds {each}" if seeds > 1 else ""
+        print(f"{task}: accuracy {score} on {score.clips} clips, {method}{spread}")
+    confusions = {task: body_scores.Confusion.of(runs, task) for task in scores}
+    if json_file:
+        with json_file as draft:
+            draft.write_text(body_scores.scores_as_json(scores, confusions), encoding="utf-8")
+    elif output:
+        write_results(body_scores.score_rows(scores, method), output)
+    if answers:
+        write_results(body_scores.answer_rows(runs, list(scores)), answers)
+    if plot_file:
+        from affect_node.viz.evaluation import draw_confusions
+
+        with plot_file as draft:
+            draw_confusions(draft, confusions)
