@@ -42,7 +42,9 @@ def affect_node(context: LaunchContext) -> list[Action]:
     params_file = Path(given["params_file"]).expanduser()
     if not params_file.is_file():  # launch_ros would only warn, and start with the defaults
         raise FileNotFoundError(f"params_file {params_file} does not exist")
-    if not {"affect", "*", "**"} & set(nodes_in(yaml.safe_load(params_file.read_bytes()))):
+    with params_file.open("rb") as file:
+        addressed = set(nodes_in(yaml.safe_load(file)))
+    if not addressed & {"affect", "*", "**"}:
         remark = f"{params_file} has no parameters for `affect` or `/**`: using {OWN_PARAMETERS}"
         params_file, remarks = OWN_PARAMETERS, [LogInfo(msg=remark)]
     switches = {

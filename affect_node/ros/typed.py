@@ -10,13 +10,14 @@ from geometry_msgs.msg import Point
 from rclpy.node import Node
 from std_msgs.msg import Header as HeaderMessage
 
-from affect_msgs import msg
+from affect_msgs.msg import Event as EventMessage
+from affect_msgs.msg import Interaction, People, Person, Resident
 from affect_node.record import Header
 from affect_node.ros.outputs import DEPTH, EVENTS_DEPTH, Answer
 
 Message = TypeVar("Message")
 
-_ITEMS = {"people": msg.Person, "interactions": msg.Interaction, "residents": msg.Resident}
+_ITEMS = {"people": Person, "interactions": Interaction, "residents": Resident}
 
 
 class TypedOutputs:
@@ -24,17 +25,17 @@ class TypedOutputs:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._people = node.create_publisher(msg.People, "~/typed/people", DEPTH)
-        self._events = node.create_publisher(msg.Event, "~/typed/events", EVENTS_DEPTH)
+        self._people = node.create_publisher(People, "~/typed/people", DEPTH)
+        self._events = node.create_publisher(EventMessage, "~/typed/events", EVENTS_DEPTH)
 
     def publish(self, answer: Answer) -> None:
         if self._people.get_subscription_count():
             record = answer.result.to_record(Header.of(answer.header))
-            self._people.publish(to_message(msg.People, record))
+            self._people.publish(to_message(People, record))
 
     def announce(self, event: dict[str, Any], header: HeaderMessage) -> None:
         if self._events.get_subscription_count():
-            self._events.publish(to_message(msg.Event, event | {"frame_id": header.frame_id}))
+            self._events.publish(to_message(EventMessage, event | {"frame_id": header.frame_id}))
 
     def close(self) -> None:
         for publisher in (self._people, self._events):

@@ -93,7 +93,9 @@ def test_the_typed_topics_say_what_the_json_topics_say(robot):
 
 
 def test_without_the_package_the_node_runs_and_says_so_once(robot, tmp_path, monkeypatch):
-    (tmp_path / "affect_msgs.py").write_text("raise ModuleNotFoundError('no affect_msgs')")
+    """As in a checkout, where Python takes the folder of definitions for an empty package."""
+    (tmp_path / "affect_msgs" / "msg").mkdir(parents=True)
+    (tmp_path / "affect_msgs" / "__init__.py").touch()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     assert robot.start({"body.source": "none"}).show(portrait())["people"]
     assert all(map(robot.transition, ["deactivate", "cleanup", "configure", "activate"]))

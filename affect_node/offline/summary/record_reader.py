@@ -9,9 +9,8 @@ from typing import Any
 
 from affect_node.errors import AffectError
 from affect_node.offline.recordings.bag_files import Bag
-from affect_node.offline.recordings.frame import Skip
+from affect_node.offline.recordings.frame import FIRST_DATE, Skip
 from affect_node.offline.summary.moments import (
-    FIRST_DATE,
     Appearance,
     Moment,
     checked_time,
