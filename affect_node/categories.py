@@ -1,5 +1,7 @@
 """The eight emotion categories and the ways people spell them."""
 
+from affect_node.errors import AffectError
+
 CATEGORIES = ("neutral", "happy", "sad", "surprise", "fear", "disgust", "anger", "contempt")
 UNCERTAIN = "uncertain"
 
@@ -20,3 +22,9 @@ _SPELLINGS = {
 def category_named(text: str) -> str | None:
     """The category that `text` spells, in any letter case, or None."""
     return _SPELLINGS.get(text.strip().lower())
+
+
+def category_index(text: str) -> int:
+    if not (category := category_named(text)):
+        raise AffectError(f"{text!r} is none of {', '.join(CATEGORIES)}")
+    return CATEGORIES.index(category)

@@ -8,13 +8,15 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from affect_node.errors import AffectError
 from affect_node.settings import Settings, folder_named
+
+if TYPE_CHECKING:
+    from affect_node.state.roster import Roster
 
 _LIBRARIES = ("numpy", "scipy", "lap", "cv2", "PIL", "onnxruntime", "ai_edge_litert.interpreter")
 _LEAST_FREE_BYTES = 200_000_000
@@ -35,14 +37,14 @@ def checked(subject: str, check: Callable[[], str | Finding]) -> Finding:
     return found if isinstance(found, Finding) else Finding("ok", subject, found)
 
 
-def check_installation(settings: Settings, node_name: str) -> Iterator[Finding]:
+def check_installation(settings: Settings) -> Iterator[Finding]:
     yield (interpreter := checked("interpreter", lambda: _interpreter(settings)))
     if interpreter.level == "ok":
         yield checked("detector models", lambda: _detectors(settings))
         yield checked("face model", lambda: _face_model(settings))
         if settings.body_source != "none":
             yield checked("body model", lambda: _body_models(settings))
-        folder = settings.state_folder(node_name)
+        folder = settings.state_folder
         yield checked("state folder", lambda: _state(settings, folder))
         yield checked("residents", lambda: _residents(settings, folder))
 
@@ -69,10 +71,9 @@ def _detectors(settings: Settings) -> str:
 
 
 def _face_model(settings: Settings) -> str:
-    from affect_node.learning.learner import Learner
+    from affect_node.learning.network import factory_for
 
-    with closing(Learner(settings)) as learner:
-        return f"in {learner.factory_folder}"
+    return f"in {factory_for(settings, with_features=True).folder}"
 
 
 def _body_models(settings: Settings) -> str:
@@ -86,8 +87,7 @@ def _body_models(settings: Settings) -> str:
 
 def _state(settings: Settings, folder: Path) -> str | Finding:
     """It only reads, so it is safe beside a running node."""
-    from affect_node.learning.learner import Learner
-    from affect_node.learning.store import Store
+    from affect_node.household.status import upgrade_advice
 
     remedy = "or set learning.state_dir to another folder"
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -100,23 +100,23 @@ def _state(settings: Settings, folder: Path) -> str | Finding:
             raise AffectError(f"{existing} has only {free // 10**6} MB free: make room, {remedy}")
     if existing != folder:
         return f"{folder} will be made at the first start"
-    store = Store(folder)
-    with closing(Learner(settings, store)) as learner:
-        if store.problem:
-            raise AffectError(f"{learner.problem}: restore {folder} from a backup if you have one")
-        if learner.problem:  # the node runs, but something is worth doing
-            return Finding("warning", "state folder", f"{folder}: {learner.problem}")
-        return f"{folder}, at version {learner.model_version}"
+    if advice := upgrade_advice(roster := _roster(settings, folder), folder):
+        return Finding("warning", "state folder", f"{folder}: {advice}")
+    return f"{folder}, at version {roster.version}"
 
 
 def _residents(settings: Settings, folder: Path) -> str | Finding:
     """A robot that remembers nobody runs without the recognition model."""
     from affect_node.residents import model
-    from affect_node.residents.register import Register
 
-    register = Register(folder)
-    if register.problem:
-        raise AffectError(register.problem)
+    gallery = _roster(settings, folder).gallery
     if settings.residents_source == "face" and (remedy := model.problem(settings.models_folder)):
-        return Finding("problem" if len(register) else "warning", "residents", remedy)
-    return f"{len(register)} remembered"
+        return Finding("problem" if gallery.has_templates else "warning", "residents", remedy)
+    return f"{len(gallery)} remembered"
+
+
+def _roster(settings: Settings, folder: Path) -> "Roster":
+    from affect_node.learning.network import factory_for
+    from affect_node.state.keeper import Keeper
+
+    return Keeper(folder, factory_for(settings, with_features=True)).roster

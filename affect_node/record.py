@@ -148,11 +148,12 @@ class Event:
 
 @dataclass(frozen=True)
 class Withheld:
-    """Where someone is who may not be reported, for pictures to blank out. Never recorded."""
+    """Where someone is who may not be reported, for pictures to blank out."""
 
     box: tuple[int, int, int, int]  # of the face
     angle: float = 0.0  # radians, clockwise on the screen
     keypoints: Skeleton | None = None
+    has_opted_out: bool = False  # and was recognised
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,12 @@ class Result:
     people: list[Person]
     interactions: list[Interaction] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    withheld: list[Withheld] = field(default_factory=list, repr=False)
+    blanked: list[Withheld] = field(default_factory=list, repr=False)  # never recorded
+
+    @property
+    def withheld(self) -> int:
+        """How many are not reported for want of being recognised. No known opt-out counts."""
+        return sum(not one.has_opted_out for one in self.blanked)
 
     @property
     def person_in_focus(self) -> Person | None:
@@ -181,6 +187,7 @@ class Result:
             "focus": self.focus,
             "people": [person.to_record() for person in self.people],
             "interactions": [interaction.to_record() for interaction in self.interactions],
+            "withheld": self.withheld,
         }
 
 

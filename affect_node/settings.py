@@ -18,6 +18,21 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def _regions(value: Any) -> object:
+    """ROS has no empty list in a parameter file, so one region of zeros stands for none."""
+    if isinstance(value, str):
+        value = value.strip("[] ").replace(",", " ").split()
+    try:
+        corners = [float(one) for one in value or ()]
+    except TypeError:
+        raise ValueError("input should be a list of numbers") from None
+    if len(corners) % 4:
+        raise ValueError("input should be four numbers for each region: left, top, right, bottom")
+    if any(corners[at] > corners[at + 2] for at in range(len(corners)) if at % 4 < 2):
+        raise ValueError("a region's left and top should come before its right and bottom")
+    return corners
+
+
 _Choice = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _Degrees = BeforeValidator(lambda value: int(value) if str(value).isdecimal() else value)
 _Integer = Annotated[int, BeforeValidator(_not_a_flag)]
@@ -42,6 +57,12 @@ class Settings(BaseModel):
     )
     max_rate: _Real = Field(
         default=0.0, ge=0, description="Frames a second to process at most; 0 is all."
+    )
+    ignore_regions: Annotated[
+        list[Annotated[float, Field(ge=0, le=1)]], BeforeValidator(_regions)
+    ] = Field(
+        default=[0.0] * 4,
+        description="Left, top, right and bottom of each region to ignore, as shares of the image.",
     )
     threads: _Integer = Field(default=1, ge=1, le=64, description="Threads for inference.")
     models_dir: str = Field(
@@ -82,6 +103,11 @@ class Settings(BaseModel):
     residents_source: Annotated[Literal["face", "ros4hri"], _Choice] = Field(
         default="face", alias="residents.source", description="Who tells residents apart."
     )
+    residents_strangers: Annotated[Literal["auto", "withhold", "read"], _Choice] = Field(
+        default="auto",
+        alias="residents.strangers",
+        description="Whether the unrecognised are read; `auto` only while nobody has opted out.",
+    )
     mood_low: _Real = Field(
         default=-0.28,
         ge=-1,
@@ -103,6 +129,11 @@ class Settings(BaseModel):
         default=True,
         alias="learning.enabled",
         description="Remember faces and retrain on them.",
+    )
+    learning_method: Annotated[Literal["full", "baseline", "plain"], _Choice] = Field(
+        default="full",
+        alias="learning.method",
+        description="`baseline` learns only the usual face; `plain` has no safeguard.",
     )
     learning_period: _Real = Field(
         default=300.0,
@@ -133,6 +164,11 @@ class Settings(BaseModel):
             raise AffectError(f"parameter {name} is {problem['input']!r}, but {rule}") from None
         if settings.body_interactions and settings.body_source == "none":
             raise AffectError("body.interactions needs bodies, but body.source is none")
+        if settings.residents_source == "ros4hri" and settings.face_source != "ros4hri":
+            raise AffectError(
+                "residents.source is ros4hri, which names only another detector's faces: "
+                "set face.source to ros4hri too"
+            )
         return settings
 
     def require_own_detectors(self) -> None:
@@ -160,11 +196,9 @@ class Settings(BaseModel):
     def models_folder(self) -> Path:
         return folder_named(self.models_dir) or platformdirs.user_cache_path("affect_node")
 
-    def state_folder(self, node_name: str) -> Path:
-        """Dots cannot occur in ROS names, so by default no two nodes get the same folder."""
-        ros_home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
-        own = ros_home / "affect_node" / node_name.strip("/").replace("/", ".")
-        return folder_named(self.learning_state_dir) or own
+    @property
+    def state_folder(self) -> Path:
+        return folder_named(self.learning_state_dir) or default_state_folder()
 
 
 PARAMETERS = {field.alias or name: field for name, field in Settings.model_fields.items()}
@@ -175,6 +209,11 @@ def is_meant_for_us(name: str) -> bool:
     groups = {known.partition(".")[0] for known in PARAMETERS}
     lookalikes = difflib.get_close_matches(name.lower(), PARAMETERS, cutoff=0.75)
     return name.partition(".")[0].lower() in groups or bool(lookalikes)
+
+
+def default_state_folder() -> Path:
+    """One for all of a user's nodes, so that an opt-out holds for every camera."""
+    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser() / "affect_node" / "affect"
 
 
 def folder_named(setting: str) -> Path | None:

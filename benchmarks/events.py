@@ -15,7 +15,7 @@ def main():
     print("| video | seconds |", " | ".join(KINDS), "| focus changes | shortest spell, s |")
     for path in sorted((DATA / "faces/videos").glob("*.mp4")):
         perceiver.reset()
-        perceiver.people.take_events()
+        perceiver.household.take_events()
         counts, last, spells, focus = Counter(), {}, [], []
         for time, image in clip(path):
             result = perceiver.process(image, time)

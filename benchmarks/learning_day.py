@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import typer
+from affect_node.learning.learner import Learner
+from affect_node.learning.store import Store
+from affect_node.residents.register import Register, Resident
 from staging import DATA, clip
 
 from affect_node import Perceiver, Settings
 from affect_node.household import Household
-from affect_node.learning.learner import Learner
-from affect_node.learning.store import Store
-from affect_node.residents.register import Register, Resident
 
 SETTINGS = Settings.from_mapping({"body.source": "none", "max_rate": 10})
 ACTORS = sorted({path.name.split("_")[0] for path in DATA.glob("faces/talking/*.mp4")})[:4]

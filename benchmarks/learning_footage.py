@@ -1,152 +1,127 @@
-"""Households of real people as short videos, and `affect` run on them."""
+"""Households of KDEF's sitters as short videos, in which each picture fades into the next."""
 
-import csv
-import io
-from collections import Counter, defaultdict
-from contextlib import redirect_stderr, redirect_stdout
+from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-import typer
 
 from affect_node.categories import CATEGORIES
-from affect_node.cli.main import app
-from affect_node.learning.source import Source
+from affect_node.face.degrade import to_bytes
 
-FPS, FRAMES_A_VIEW, SIZE = 4, 2, (320, 288)
+FPS, FADE_FRAMES, SIZE = 6, 4, (320, 288)
 CODES = dict(zip(CATEGORIES, ("NE", "HA", "SA", "SU", "AF", "DI", "AN"), strict=False))
-POSES = {"S": "front", "H": "half turned", "F": "profile"}
-TURNS = (("S", "HL", "FL", "HL"), ("S", "HR", "FR", "HR"))
-SETTINGS = ("--set=body.source=none", "--set=learning.period=40", "--set=max_rate=10")
+VIEWS = ("front", "half turned", "profile", "far", "dark")
+MOSTLY_NEUTRAL = ("neutral",) * 13 + tuple(CODES)  # 14 of 20
+_POSES = {"front": "S", "half turned": "H", "profile": "F", "far": "S", "dark": "S"}
+_NEAR_SCALE, _FAR_SCALE = 0.7, 0.16  # a face of about 120 pixels, and of 28
+_NIGHT, _NIGHT_NOISE = 1 / 7, 3
 
-Source.measure = cache(Source.measure)  # or each of a household's 60 commands would do it anew
+
+@dataclass(frozen=True)
+class Shot:
+    category: str
+    view: str = "front"
+    side: str = "L"
+    frames: int = 2  # after the fade
 
 
 @dataclass(frozen=True)
 class Clip:
     person: str
     path: Path
-    truth: dict[int, tuple[str, str]]  # the category and pose of each frame that is scored
+    shots: list[tuple[float, float, Shot]]  # each with its start and end, once it has faded in
 
 
-def affect(*arguments):
-    """In this process, which saves its start-up and lets a rival method be patched in."""
-    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
-        typer.main.get_command(app)(list(map(str, arguments)), standalone_mode=False)
-    return printed.getvalue()
-
-
-def learn(clips, state, *options):
-    affect(
-        "analyze", *(one.path for one in clips), "--state", state, "--learn", *SETTINGS, *options
-    )
-
-
-def score(clips, *options):
-    """(category, pose, whether it was read right) for each scored frame. No face is wrong."""
-    table = affect("analyze", *(clip.path for clip in clips), *SETTINGS, *options)
-    said = {(row["source"], int(row["frame"])): row for row in csv.DictReader(io.StringIO(table))}
+def people_in(kdef, held_out):
+    """The method was chosen on people 01 to 08 of each sex, and is reported on 09 to 17."""
+    numbers = range(9, 18) if held_out else range(1, 9)
     return [
-        (category, pose, said.get((str(clip.path), frame), {}).get("emotion") == category)
-        for clip in clips
-        for frame, (category, pose) in clip.truth.items()
+        f"{sex}{one:02}" for one in numbers for sex in "FM" if (kdef / f"A{sex}{one:02}").is_dir()
     ]
 
 
-def percent(marks):
-    return f"{100 * np.mean(marks):.1f}" if len(marks) else ""
-
-
-def recalls(marks):
-    """By category, without profiles."""
-    right = defaultdict(list)
-    for category, pose, is_right in marks:
-        if pose != "profile":
-            right[category].append(is_right)
-    return right
-
-
-def print_table(results):
-    print("\n| method | accuracy |", " | ".join([*POSES.values(), *CODES]), "|")
-    for method, marks in results.items():
-        right = recalls(marks)
-        cells = [
-            percent([one for own in right.values() for one in own]),
-            *(percent([one for _, own, one in marks if own == pose]) for pose in POSES.values()),
-            *(percent(right[category]) for category in CODES),
-        ]
-        print(f"| {method} |", " | ".join(cells), "|", flush=True)
-
-
 class Studio:
-    """Films KDEF's sitters turning their heads, through a camera: a function of a grey frame."""
+    """`camera` is a function of a grey frame, for a poor one."""
 
     def __init__(self, kdef, folder, camera=None):
         self.kdef, self.folder, self.camera = kdef, folder, camera
         self.rng, self.made = np.random.default_rng(0), Counter()
 
-    def households(self):
+    def households(self, held_out=True):
         """Two women and two men each, with the session to learn on and the one to be scored on."""
-        people = sorted({path.name[1:4] for path in self.kdef.glob("A*/*.JPG")})
-        women, men = ([one for one in people if one[0] == sex] for sex in "FM")
-        for number in range(min(len(women), len(men)) // 2):
-            pair = slice(2 * number, 2 * number + 2)
-            yield women[pair] + men[pair], *("AB" if number % 2 else "BA")
+        people = people_in(self.kdef, held_out)
+        for number in range(len(people) // 4):
+            yield people[4 * number : 4 * number + 4], *("AB" if number % 2 else "BA")
 
-    def photograph(self, person, session, category, view="S"):
-        return self.kdef / f"{session}{person}" / f"{session}{person}{CODES[category]}{view}.JPG"
+    def photograph(self, person, session, category, view="front", side="L"):
+        pose = _POSES[view] + side * (_POSES[view] != "S")
+        return self.kdef / f"{session}{person}" / f"{session}{person}{CODES[category]}{pose}.JPG"
 
-    def daily_life(self, people, session, shown=("neutral",) * 13 + tuple(CODES)):
-        """Each person comes twice. 14 of their 20 expressions are neutral."""
+    def daily_life(self, people, session, shown=MOSTLY_NEUTRAL, hard=True):
+        """Each person comes twice. With each expression they turn away, and then walk off or dim
+        the light."""
+
+        def act(category):
+            side, poor = self.rng.choice(["L", "R"]), self.rng.choice(["far", "dark"])
+            views = ("front", "half turned", "profile", "half turned", "front", poor, "front")
+            frames = (2, 1, 6, 1, 1, 4, 1)
+            shots = [Shot(category, view, side, n) for view, n in zip(views, frames, strict=True)]
+            return (
+                shots if hard else [Shot(category, frames=4), Shot(category, "half turned", side)]
+            )
+
         halves = [np.array_split(self.rng.permutation(shown), 2) for _ in people]
         return [
-            self.film(person, session, [(one, TURNS[self.rng.integers(2)]) for one in own[half]])
+            self.film(person, session, [shot for one in own[half] for shot in act(str(one))])
             for half in (0, 1)
             for person, own in zip(people, halves, strict=True)
         ]
 
-    def examination(self, people, session):
-        """Every category from all five sides, after a second in which to be recognised."""
-        turn = (*TURNS[0], *TURNS[1][:3])
-        return [
-            self.film(
-                person,
-                session,
-                [("neutral", "SS"), *((one, turn) for one in self.rng.permutation(list(CODES)))],
-                scored=lambda act, step: act > 0 and step not in (3, 4),
-            )
-            for person in people
-        ]
+    def examination(self, person, session, view, categories=tuple(CODES)):
+        """They are named from the front, and change expression only once they are in that view."""
+        side = self.rng.choice(["L", "R"])
+        way = ["front"] + ["half turned"] * (view == "profile") + [view]
+        shots = [Shot("neutral", one, side, 3) for one in way]
+        shots += [Shot(str(one), view, side, 6) for one in self.rng.permutation(categories)]
+        clip = self.film(person, session, shots)
+        return Clip(person, clip.path, [one for one in clip.shots if one[2].frames == 6])
 
-    def film(self, person, session, acts, scored=lambda act, step: False):
-        """Of each view that is scored, its last frame is."""
+    def film(self, person, session, shots):
         self.made[person] += 1
-        path, truth, count = self.folder / f"{person}-{self.made[person]}.mp4", {}, 0
+        path, times, count, last = self.folder / f"{person}-{self.made[person]}.mp4", [], 0, None
         video = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"mp4v"), FPS, SIZE)
-        for act, (category, views) in enumerate(acts):
-            for step, view in enumerate(views):
-                photograph = self.photograph(person, session, category, view)
-                if not photograph.exists():
-                    continue
-                picture = cv2.imread(str(photograph), cv2.IMREAD_REDUCED_COLOR_2)
-                for _ in range(FRAMES_A_VIEW):
-                    video.write(self._frame(picture))
-                count += FRAMES_A_VIEW
-                if scored(act, step):
-                    truth[count - 1] = str(category), POSES[view[0]]
+        for shot in shots:
+            photograph = self.photograph(person, session, shot.category, shot.view, shot.side)
+            if not photograph.exists():
+                continue
+            now = (
+                cv2.resize(cv2.imread(str(photograph), cv2.IMREAD_REDUCED_COLOR_2), (281, 381))
+                * 1.0,
+                np.log(_FAR_SCALE if shot.view == "far" else _NEAR_SCALE),
+                np.log(_NIGHT if shot.view == "dark" else 1),
+            )
+            fade = np.arange(1, FADE_FRAMES + 1) / (FADE_FRAMES + 1) if last else []
+            for share in [*fade, *[1] * shot.frames]:
+                mixed = (a + share * (b - a) for a, b in zip(last or now, now, strict=True))
+                video.write(self._frame(*mixed))
+            count, last = count + len(fade) + shot.frames, now
+            times.append(((count - shot.frames) / FPS, count / FPS, shot))
         video.release()
-        return Clip(person, path, truth)
+        return Clip(person, path, times)
 
-    def _frame(self, picture):
+    def _frame(self, picture, log_scale, log_light):
         """The sitter sways a little."""
+        scale, light = np.exp(log_scale + self.rng.normal(0, 0.01)), np.exp(log_light)
+        picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         centre = np.array(picture.shape[1::-1]) / 2
-        warp = cv2.getRotationMatrix2D(centre, self.rng.normal(0, 1.5), self.rng.normal(0.7, 0.007))
-        warp[:, 2] += np.array(SIZE) / 2 - centre + self.rng.normal(0, 1.5, 2)
-        frame = cv2.warpAffine(picture, warp, SIZE, borderMode=cv2.BORDER_REPLICATE)
+        warp = cv2.getRotationMatrix2D(centre, self.rng.normal(0, 1.5), 1)
+        warp[:, 2] += np.array(SIZE) / 2 - centre + self.rng.normal(0, 2 * scale, 2)
+        frame = light * cv2.warpAffine(picture, warp, SIZE, borderMode=cv2.BORDER_REPLICATE)
+        if light < 1:
+            frame += _NIGHT_NOISE * (1 - light) * self.rng.standard_normal((*SIZE[::-1], 1), "f4")
         if not self.camera:
-            return frame
-        grey = self.camera(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), self.rng)
+            return to_bytes(frame)
+        grey = self.camera(cv2.cvtColor(to_bytes(frame), cv2.COLOR_BGR2GRAY), self.rng)
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)

@@ -1,10 +1,10 @@
-"""Kill a process at random moments while it saves lessons and versions, and start again."""
+"""Kill a process at random moments while it saves lessons and branches, and start again."""
 
 import multiprocessing
 import random
 import time
 from collections import Counter
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,29 +12,41 @@ import numpy as np
 import typer
 
 from affect_node import Settings
-from affect_node.face.reader import FaceSample
-from affect_node.learning.learner import Learner
-from affect_node.learning.store import Contents, Store
-from affect_node.residents.register import Register, Resident
+from affect_node.estimation.context import Context
+from affect_node.learning.network import factory_for
+from affect_node.learning.observations import Condition
+from affect_node.learning.retraining import Outcome
+from affect_node.residents.resident import Resident
+from affect_node.state import changes, rounds
+from affect_node.state.keeper import Keeper
 
 FACE = np.random.default_rng(0).integers(256, size=(48, 48), dtype=np.uint8)
-ANNA = [FaceSample("track", FACE, "anna")]
+ANNA = Resident("anna", id="anna")
+
+
+def opened(state: Path) -> Keeper:
+    return Keeper(state, factory_for(Settings(), with_features=True), writable=True)
 
 
 def save_for_ever(state: Path, announced) -> None:
-    """Versions come without their training, so that most kills land in a write."""
-    store, register = Store(state, writable=True), Register(state)
-    if "anna" not in register:
-        register.add(Resident("anna"))
-    learner = Learner(Settings(), store, register)
+    """Branches come without their training, so that most kills land in a write. Each of their
+    weights is the number of its version."""
+    keeper = opened(state)
+    keeper.change(lambda state: state.save_resident(ANNA))
+    seen = keeper.roster.untrained.network.observe([FACE], [Context()])
+    teach = partial(changes.update_model, resident=ANNA, change=lambda it: it.taught_that(7, seen))
     while True:
-        learner.teach_faces("anna", "contempt", ANNA)
-        store.record(store.add_version(store.last_good(), Contents()), "accepted", "")
-        announced[:] = store.last_good(), learner.report("anna")["lessons"]["contempt"]
+        keeper.change(teach)
+        roster = keeper.roster
+        model = roster.model_of(ANNA.id).with_branches(
+            {Condition.POOR: np.array(roster.version + 1)}
+        )
+        keeper.change(partial(rounds.save, roster, {ANNA.id: Outcome(model, (Condition.POOR,))}))
+        announced[:] = keeper.roster.version, len(model.lessons)
 
 
 def kill_and_restart(state: Path, delay: float) -> str:
-    """`kept`, if the next start has every version and lesson that was announced."""
+    """`kept`, if the next start has all that was announced, and branches that fit its version."""
     context = multiprocessing.get_context("spawn")
     announced = context.RawArray("i", 2)
     victim = context.Process(target=save_for_ever, args=(state, announced))
@@ -45,12 +57,11 @@ def kill_and_restart(state: Path, delay: float) -> str:
     assert victim.is_alive()
     victim.kill()
     victim.join()
-    with closing(Store(state, writable=True)) as store:
-        learner = Learner(Settings(), store)
-        found = learner.model_version, learner.report("anna")["lessons"].get("contempt", 0)
-        served = learner.read(ANNA, 0).branches.mean(axis=1).argmax() == 7
-        whole = all(np.greater_equal(found, announced[:])) and not learner.problem
-        return "kept" if served and whole else "lost"
+    roster = opened(state).roster
+    model = roster.model_of(ANNA.id)
+    is_whole = (model.branches[Condition.POOR] == roster.version).all()
+    has_all = all(np.greater_equal((roster.version, len(model.lessons)), announced[:]))
+    return "kept" if is_whole and has_all else "lost"
 
 
 def main(kills: int = 100) -> None:

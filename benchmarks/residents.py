@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from affect_node.residents.register import Register, Resident
 from residents_cohort import fairface
 from staging import DATA
 
@@ -25,7 +26,6 @@ from affect_node.offline.residents import StateEditor
 from affect_node.residents.gallery import SURE, distance
 from affect_node.residents.model import Embedder
 from affect_node.residents.portraits import Portraits
-from affect_node.residents.register import Register, Resident
 from affect_node.scene import Scene
 from affect_node.scene.view import Reports, View
 from affect_node.vision.tracker import random_names

@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from staging import DATA
 
 from affect_node import Settings
-from affect_node.residents.gallery import COHORT_FILE
+from affect_node.residents.distance import COHORT_FILE
 from affect_node.residents.portraits import Portraits
 
 _CLUSTERS = 32

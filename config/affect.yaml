@@ -8,6 +8,7 @@
     image_rotation: auto      # or 0, 90, 180, 270: degrees clockwise that turn the image upright
     camera_timeout: 2.0       # seconds without a usable frame until the emotion is `none`
     max_rate: 0.0             # frames a second to process at most; 0 is all
+    ignore_regions: [0.0, 0.0, 0.0, 0.0]  # left, top, right, bottom of each, as shares of the image
     threads: 1                # for inference
     models_dir: ""            # where `affect models fetch` put its models; empty for the cache folder
 
@@ -27,6 +28,7 @@
 
     residents:
       source: face            # or ros4hri: take names from the robot's person manager
+      strangers: auto         # read the unrecognised while nobody has opted out; or withhold, read
 
     mood:
       low: -0.28              # a mood is low below this valence
@@ -35,5 +37,6 @@
 
     learning:
       enabled: true           # false also empties the memory
+      method: full            # or baseline, or plain, to compare
       period: 300.0           # seconds between rounds
-      state_dir: ""           # residents and what is learned; empty for a folder under ROS_HOME
+      state_dir: ""           # residents and what is learned; empty for ~/.ros/affect_node/affect

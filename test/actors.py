@@ -1,8 +1,11 @@
 """People who can be seen again: the actors of the talking clips."""
 
 from functools import cache
+from itertools import pairwise
 
+import cv2
 import numpy as np
+from footage import video
 from shared_data import shared
 
 from affect_node import Settings
@@ -41,4 +44,44 @@ def traces(folder, *secrets):
         for secret in secrets
         if secret
         in bytes(file.relative_to(folder)) + (file.read_bytes() if file.is_file() else b"")
+    ]
+
+
+def faded(*pictures, hold=3):
+    """Each picture is held, and then fades into the next over four frames."""
+    frames = [pictures[0]] * hold
+    for one, other in pairwise(pictures):
+        frames += [cv2.addWeighted(one, 1 - n / 5, other, n / 5, 0) for n in range(1, 5)]
+        frames += [other] * hold
+    return frames
+
+
+@cache
+def sitter(person, yaw=0):
+    """One of Pointing'04, as large as an actor's frame."""
+    picture = cv2.imread(str(shared(f"faces/head_pose/{person:02}_yaw{yaw:+}_pitch+0.jpg")))
+    return cv2.resize(picture, (360, 270))
+
+
+def turning_away(person):
+    return faded(*(sitter(person, yaw) for yaw in (0, 30, 60, 90)))
+
+
+def add_sitters(folder, **people):
+    for name, person in people.items():
+        cv2.imwrite(str(file := folder.parent / f"{name}.png"), sitter(person))
+        StateEditor(Settings(), folder).add(name, [str(file)])
+    return folder
+
+
+def dimmed_while_calm_or_smiling(times=4):
+    """A woman whose light goes down and up again while she is calm, and while she smiles."""
+    rng, frames = np.random.default_rng(0), video("neutral-smile-neutral")
+    looks = [cv2.resize(frames[number], None, fx=0.5, fy=0.5) for number in (0, 42)] * times
+    pictures = [
+        one for look in looks for one in (look, cv2.convertScaleAbs(look, alpha=0.08), look)
+    ]
+    return [
+        cv2.add(one, rng.integers(6, size=one.shape, dtype="u1"))
+        for one in faded(*pictures, hold=6)
     ]

@@ -204,7 +204,7 @@ def test_workers_name_a_resident_and_save_nothing_of_one_who_opted_out(tmp_path)
 @pytest.mark.parametrize(("neighbour_x", "is_saved"), [(400, True), (170, False)])
 def test_no_face_is_saved_that_shows_some_of_a_withheld_neighbour(neighbour_x, is_saved):
     person = Person("abcde", (100, 100, 90, 90), "sad", 1, 0, 0, {}, crop=portrait)
-    result = Result(640, 480, 0, None, [person], withheld=[Withheld((neighbour_x, 100, 90, 90))])
+    result = Result(640, 480, 0, None, [person], blanked=[Withheld((neighbour_x, 100, 90, 90))])
     faces, _ = Sampler(with_faces=True, with_poses=True).take(result, 0)
     assert bool(faces) == is_saved
 

@@ -12,6 +12,7 @@ from shared_data import shared
 from staging import VGA, backdrop, with_hand_over
 
 from affect_node import Perceiver, Settings
+from affect_node.household import requests
 from affect_node.scene.view import ReportedFace, Reports
 from affect_node.vision.body_detector import BodyDetector
 
@@ -151,5 +152,5 @@ def test_an_excluded_person_stays_out_when_another_detector_renames_their_face()
         ]
 
     assert names_reported("first", 0) == ["first"]
-    watcher.household.exclude("first")
+    requests.exclude(watcher.household, "first").result()
     assert names_reported("first", 0.1) == names_reported("second", 0.2) == []

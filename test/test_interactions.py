@@ -15,6 +15,7 @@ from affect_node.body.interactions.bystanders import lingering
 from affect_node.body.interactions.model import InteractionModel
 from affect_node.body.joints import HEAD, JOINTS, NOSE
 from affect_node.body.skeleton import Skeleton
+from affect_node.household import requests
 from affect_node.record import Header
 from affect_node.scene.view import Reports
 
@@ -43,7 +44,7 @@ def watch(perceiver, motion, exclude_at=None):
         bodies = [Skeleton(JOINTS, body, np.ones(len(JOINTS))) for body in frame]
         reports = Reports(skeletons=dict(zip("ab", bodies, strict=True)))
         if number == exclude_at:
-            perceiver.household.exclude("b")
+            requests.exclude(perceiver.household, "b").result()
         results.append(perceiver.process(None, number / RATE, reports=reports))
     return results
 

@@ -137,7 +137,7 @@ def test_a_withheld_person_is_blanked_from_hair_to_shirt(turns, has_pose):
     outline = Withheld(box, np.radians(man.head.roll + 90 * turns), pose)
     turned = np.ascontiguousarray(np.rot90(frame, -turns))
 
-    result = Result(*turned.shape[1::-1], 0, None, [], withheld=[outline])
+    result = Result(*turned.shape[1::-1], 0, None, [], blanked=[outline])
     picture = np.rot90(draw_overlay(turned, result), turns)
     is_dark = frame[:, 250:].max(axis=2) < 90  # his hair and shirt, before a pale wall
     assert is_dark.mean() > 0.15 and (picture[:, 250:][is_dark] == BLANK).all()

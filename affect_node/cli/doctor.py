@@ -35,7 +35,7 @@ def doctor(
             yield Finding("problem", "ROS", str(error))
 
     problems = []
-    for finding in chain(check_installation(settings, f"{namespace}/affect"), check_robot()):
+    for finding in chain(check_installation(settings), check_robot()):
         print(f"{finding.level:<8} {finding.subject}: {finding.text}", flush=True)
         if finding.level == "problem":
             problems.append(finding.subject)

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def evaluate_face(
     dataset: shared.DataSet,
     model: Annotated[Path | None, Option(help="A model folder; else `face.model`.")] = None,
-    state: Annotated[Path | None, Option(help="Use the model learned in this folder.")] = None,
+    state: Annotated[
+        Path | None, Option(help="Read each `person` with what this folder has learned of them.")
+    ] = None,
     by: Annotated[
         Literal["person"] | None,
         Option(help="Hold out each person in turn, and fine-tune the model on the others."),
@@ -42,11 +44,8 @@ def evaluate_face(
     from affect_node.face.datasets.faces import FaceSet
     from affect_node.face.evaluation import Evaluation
     from affect_node.face.runtime import FaceModel
-    from affect_node.learning.learner import Learner
-    from affect_node.learning.store import Store
     from affect_node.settings import folder_named
     from affect_node.support.files import output_file
-    from affect_node.support.progress import note
 
     if by and state:
         raise AffectError("--by fine-tunes a model folder, so it does not go with --state")
@@ -58,12 +57,14 @@ def evaluate_face(
     if model:
         settings = settings.model_copy(update={"face_model": str(model)})
     factory = FaceModel.load(folder_named(settings.face_model), settings.threads)
-    learner = Learner(settings, Store(state)) if state else None
-    if learner and learner.problem:
-        note(learner.problem)
     whole = FaceSet.collect(read_samples(dataset, training=bool(by)), factory.config.size, settings)
     faces = _not_trained_on(whole, factory.folder)
-    prediction = (learner or factory).predict(faces.images)
+    if state:
+        from affect_node.offline.learned_faces import predict_as_learned
+
+        prediction = predict_as_learned(faces, settings, state)
+    else:
+        prediction = factory.predict(faces.images)
     if by:
         from affect_node.face.training.cross_validation import held_out_by_person
         from affect_node.face.training.loop import FaceRecipe

@@ -15,6 +15,7 @@ from affect_node.cli.demo import demo
 from affect_node.cli.doctor import doctor
 from affect_node.cli.evaluate_body import evaluate_body
 from affect_node.cli.evaluate_face import evaluate_face
+from affect_node.cli.evaluate_recordings import evaluate_recordings
 from affect_node.cli.morph import morph
 from affect_node.cli.summarize import summarize
 from affect_node.cli.train_body import train_body
@@ -35,6 +36,7 @@ train.command("interactions")(train_interactions)
 evaluate = _group("Score a model on labelled data.")
 evaluate.command("face")(evaluate_face)
 evaluate.command("body")(evaluate_body)
+evaluate.command("recordings")(evaluate_recordings)
 
 app = _group("See how people seem to feel, from their faces and bodies.")
 app.command()(demo)

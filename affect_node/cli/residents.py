@@ -17,10 +17,8 @@ Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT...", help="Photographs or clips of that person alone.")
 ]
 StateFolder = Annotated[
-    Path, typer.Option("--state", exists=True, file_okay=False, help="The state folder.")
-]
-NewStateFolder = Annotated[
-    Path, typer.Option("--state", file_okay=False, help="The state folder; created if need be.")
+    Path | None,
+    typer.Option("--state", file_okay=False, help="The state folder; by default, the node's."),
 ]
 
 
@@ -28,12 +26,12 @@ NewStateFolder = Annotated[
 def add(
     name: Name,
     inputs: Inputs,
-    state: NewStateFolder,
+    state: StateFolder = None,
     params: ParamsFile = None,
     assignments: Assignments = None,
 ) -> None:
     """Remember someone, or add views of them."""
-    print(_editor(state, params, assignments).add(name, inputs))
+    print(editor(state, params, assignments).add(name, inputs))
 
 
 @app.command()
@@ -41,62 +39,95 @@ def teach(
     name: Name,
     category: str,
     inputs: Inputs,
-    state: StateFolder,
+    state: StateFolder = None,
     params: ParamsFile = None,
     assignments: Assignments = None,
 ) -> None:
     """Teach how a resident looks when they feel CATEGORY."""
-    print(_editor(state, params, assignments).teach(name, category, inputs))
+    print(editor(state, params, assignments).teach(name, category, inputs))
+
+
+@app.command()
+def unteach(
+    name: Name,
+    category: Annotated[str | None, typer.Argument()] = None,
+    state: StateFolder = None,
+    params: ParamsFile = None,
+    assignments: Assignments = None,
+) -> None:
+    """Undo a resident's lessons: those of CATEGORY, or all."""
+    print(editor(state, params, assignments).unteach(name, category))
+
+
+@app.command()
+def rename(
+    old: str,
+    new: str,
+    state: StateFolder = None,
+    params: ParamsFile = None,
+    assignments: Assignments = None,
+) -> None:
+    """Give a resident another name. All that was learned of them stays."""
+    print(editor(state, params, assignments).rename(old, new))
 
 
 @app.command("list")
 def list_residents(
-    state: StateFolder, params: ParamsFile = None, assignments: Assignments = None
+    state: StateFolder = None, params: ParamsFile = None, assignments: Assignments = None
 ) -> None:
-    """Show each resident's time seen and lessons, and what learning has gained."""
-    print("\n".join(_editor(state, params, assignments).listing()) or "nobody is remembered")
+    """Show each resident's time seen, lessons and branches."""
+    print("\n".join(editor(state, params, assignments).listing()) or "nobody is remembered")
 
 
 @app.command()
 def exclude(
-    name: Name, state: StateFolder, params: ParamsFile = None, assignments: Assignments = None
+    name: Name,
+    state: StateFolder = None,
+    params: ParamsFile = None,
+    assignments: Assignments = None,
 ) -> None:
     """Leave a resident out of every output, and drop what was learned of them."""
-    print(_editor(state, params, assignments).exclude(name))
+    print(editor(state, params, assignments).exclude(name))
 
 
 @app.command()
 def forget(
-    name: Name, state: StateFolder, params: ParamsFile = None, assignments: Assignments = None
+    name: Name,
+    state: StateFolder = None,
+    params: ParamsFile = None,
+    assignments: Assignments = None,
 ) -> None:
     """Remove all that is held of a resident, an opt-out too."""
-    print(_editor(state, params, assignments).forget(name))
+    print(editor(state, params, assignments).forget(name))
 
 
 @app.command()
 def export(
     name: Name,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False)],
-    state: StateFolder,
+    state: StateFolder = None,
     params: ParamsFile = None,
     assignments: Assignments = None,
 ) -> None:
     """Write all that is held of a resident to one file. It is biometric data."""
-    print(_editor(state, params, assignments).export(name, output))
+    print(editor(state, params, assignments).export(name, output))
 
 
 @app.command("import")
 def import_resident(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    state: NewStateFolder,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Take the place of a resident of that name.")
+    ] = False,
+    state: StateFolder = None,
     params: ParamsFile = None,
     assignments: Assignments = None,
 ) -> None:
     """Remember a resident who was exported."""
-    print(_editor(state, params, assignments).import_file(file))
+    print(editor(state, params, assignments).import_file(file, replace))
 
 
-def _editor(state: Path, params: Path | None, assignments: list[str] | None) -> "StateEditor":
+def editor(state: Path | None, params: Path | None, assignments: list[str] | None) -> "StateEditor":
     from affect_node.cli.parameter_files import read_settings
     from affect_node.offline.residents import StateEditor
 

@@ -9,7 +9,6 @@ from affect_node.categories import CATEGORIES, UNCERTAIN
 from affect_node.face.circumplex import QUARTILES
 
 LEAST_CONFIDENCE = 0.4  # below it, the label is `uncertain`
-_CHANCE = 1 / len(CATEGORIES)
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Affect:
     @property
     def certainty(self) -> float:
         """The confidence, from 0 at chance to 1."""
-        return max(0.0, (self.confidence - _CHANCE) / (1 - _CHANCE))
+        return max(0.0, (len(CATEGORIES) * self.confidence - 1) / (len(CATEGORIES) - 1))
 
     @property
     def emotion(self) -> str:
@@ -39,9 +38,17 @@ class Affect:
         return likeliest if self.confidence >= LEAST_CONFIDENCE else UNCERTAIN
 
     def revised(self, probabilities: np.ndarray) -> "Affect":
-        """With other probabilities, and valence and arousal moved as far as those imply."""
-        change = Affect.from_probabilities(probabilities - self.probabilities)
-        valence, arousal = self.valence + change.valence, self.arousal + change.arousal
+        """With other probabilities, and the valence and arousal that go with them.
+
+        What the ratings say beyond the categories, such as how broad a smile is, stays as far
+        as the old and the new probabilities overlap.
+        """
+        # Without the share that all categories have, so that no opinion is not a negative one.
+        old, new = (one - one.min() for one in (self.probabilities, probabilities))
+        overlap = np.minimum(old, new).sum() / max(old.sum(), 1e-9)
+        change = Affect.from_probabilities(new - overlap * old)
+        valence = overlap * self.valence + change.valence
+        arousal = overlap * self.arousal + change.arousal
         return Affect(probabilities, min(1, max(-1, valence)), min(1, max(-1, arousal)))
 
     def towards(self, other: "Affect", share: float) -> "Affect":
@@ -52,4 +59,4 @@ class Affect:
         )
 
 
-NO_OPINION = Affect(np.full(len(CATEGORIES), _CHANCE), 0.0, 0.0)
+NO_OPINION = Affect(np.full(len(CATEGORIES), 1 / len(CATEGORIES)), 0.0, 0.0)

@@ -1,12 +1,9 @@
 """What each modality hands to fusion."""
 
-from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from affect_node.estimation.affect import Affect
 from affect_node.record import Body, Face
-from affect_node.scene.sighting import Sighting
 
 
 @dataclass(frozen=True)
@@ -16,13 +13,3 @@ class Evidence:
     affect: Affect | None  # None where the modality abstains
     report: Face | Body
     trust: float = 1.0  # how far this modality counts beside a face
-    quality: float = 1.0  # of this observation, 0..1. A poor one moves the estimate slowly
-    pace: float = 1.0  # below 1 where observations are good, but scatter
-
-
-class Modality(Protocol):
-    def read(self, sightings: Sequence[Sighting], now: float) -> dict[str, Evidence]:
-        """The latest evidence, by id, on those of whom it has any."""
-
-    def keep_only(self, ids: Container[str]) -> None:
-        """Forget everyone whose track has ended."""

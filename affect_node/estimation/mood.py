@@ -1,36 +1,38 @@
 """Valence and arousal over about the last minute."""
 
-from affect_node.estimation.averages import MovingAverage
-from affect_node.estimation.evidence import Evidence
-from affect_node.record import Mood, figure
+import math
 
-_SECONDS = 30.0  # the mean age of what a minute holds
-_LEAST_EVIDENCE_SECONDS = 10.0
-_LEAST_QUALITY = 0.5
-LOW_VALENCE, _HIGH_VALENCE = -0.28, 0.25
-_HYSTERESIS = 0.08
+from affect_node.estimation.affect import Affect
+from affect_node.record import Mood, figure
+from affect_node.settings import Settings
+
+_ABSENCE_FACTOR = 10  # a mood fades this many times more slowly while the face is not read
 
 
 class MoodMeter:
-    def __init__(self) -> None:
-        self._valence, self._arousal = MovingAverage(_SECONDS), MovingAverage(_SECONDS)
-        self._seconds_seen = 0.0
-        self.level = "neutral"
+    """A moving average that starts at zero, so a low or high mood takes time to build."""
 
-    @property
-    def mood(self) -> Mood:
-        return Mood(figure(self._valence.value), figure(self._arousal.value))
+    def __init__(self, now: float) -> None:
+        self._valence = self._arousal = 0.0
+        self._time = now
 
-    def update(self, face: Evidence | None, speaking: bool, elapsed: float) -> None:
-        """Poor frames do not count, and speech, which pulls a face about, counts only if glad."""
-        if not (face and face.affect and face.quality >= _LEAST_QUALITY):
-            return
-        if speaking and face.affect.valence <= max(self._valence.value, 0):
-            return
-        self._seconds_seen += elapsed
-        valence = self._valence.update(face.affect.valence, elapsed)
-        self._arousal.update(face.affect.arousal, elapsed)
-        if self._seconds_seen >= _LEAST_EVIDENCE_SECONDS:
-            low = valence < LOW_VALENCE + _HYSTERESIS * (self.level == "low")
-            high = valence > _HIGH_VALENCE - _HYSTERESIS * (self.level == "high")
-            self.level = "low" if low else "high" if high else "neutral"
+    def update(self, affect: Affect, elapsed: float, now: float, settings: Settings) -> None:
+        """`affect` has held for the last `elapsed` seconds."""
+        share = -math.expm1(-elapsed / settings.mood_seconds)
+        kept = (1 - share) * self._kept(now - elapsed, settings)
+        self._valence = kept * self._valence + share * affect.valence
+        self._arousal = kept * self._arousal + share * affect.arousal
+        self._time = now
+
+    def at(self, now: float, settings: Settings) -> Mood:
+        kept = self._kept(now, settings)
+        return Mood(figure(kept * self._valence), figure(kept * self._arousal))
+
+    def _kept(self, now: float, settings: Settings) -> float:
+        return math.exp(min(0, self._time - now) / (_ABSENCE_FACTOR * settings.mood_seconds))
+
+
+def level_of(mood: Mood, settings: Settings) -> str:
+    if mood.valence < settings.mood_low:
+        return "low"
+    return "high" if mood.valence > settings.mood_high else "neutral"

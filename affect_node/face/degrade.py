@@ -26,8 +26,26 @@ def blurred(face: np.ndarray, severity: float, rng: Generator) -> np.ndarray:
     return cv2.GaussianBlur(face, (0, 0), 0.01 + severity * len(face) / 28)
 
 
+def smeared(face: np.ndarray, severity: float, rng: Generator) -> np.ndarray:
+    """By movement, in any direction."""
+    angle, reach = rng.uniform(0, np.pi), severity * len(face) / 11
+    steps = np.linspace(-reach, reach, 9)[:, None] * (np.cos(angle), np.sin(angle))
+    centres = (steps + (len(face) - 1) / 2).tolist()
+    return to_bytes(np.mean([cv2.getRectSubPix(face, face.shape, one) for one in centres], axis=0))
+
+
+def grainy(face: np.ndarray, severity: float, rng: Generator) -> np.ndarray:
+    """The coarse noise that a camera's noise reduction leaves at night."""
+    grain = cv2.GaussianBlur(rng.standard_normal(face.shape), (0, 0), rng.uniform(0.4, 1.0))
+    return to_bytes(face + 0.4 * severity * face.std() * grain / grain.std())
+
+
 def small(face: np.ndarray, severity: float, rng: Generator) -> np.ndarray:
-    side = round(len(face) * (1 - 0.68 * severity))
+    return shrunk(face, round(len(face) * (1 - 0.68 * severity)))
+
+
+def shrunk(face: np.ndarray, side: int) -> np.ndarray:
+    """With the detail of `side` pixels."""
     return cv2.resize(cv2.resize(face, (side, side), interpolation=cv2.INTER_AREA), face.shape)
 
 
@@ -51,5 +69,6 @@ def side_lit(face: np.ndarray, severity: float, rng: Generator) -> np.ndarray:
 
 # In the order in which light meets them.
 DEGRADATIONS: dict[str, Degradation] = {
-    step.__name__: step for step in (tilted, side_lit, blurred, small, dim, noisy, compressed)
+    step.__name__: step
+    for step in (tilted, side_lit, smeared, blurred, small, dim, noisy, grainy, compressed)
 }

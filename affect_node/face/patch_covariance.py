@@ -1,6 +1,7 @@
 """Telling cameras apart by how neighbouring pixels of their faces vary together.
 
 Blur, noise, stripes and clipping all change it, while who is shown, and their mood, hardly do.
+A model folder that has a second trunk for one camera uses it to choose between the two.
 """
 
 from pathlib import Path
@@ -8,11 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from affect_node.errors import AffectError
 from affect_node.face.config import SIGNATURE_FILE
-from affect_node.support.files import write_atomically
 
 _PATCH = 5
 _CLEARLY_NEARER = 0.9
@@ -43,11 +43,6 @@ def distance(covariance: np.ndarray, other: np.ndarray) -> np.ndarray:
 def taken_by(camera: np.ndarray, views: np.ndarray, training: np.ndarray) -> np.ndarray:
     """Which views' covariances are clearly nearer to a camera's than to the training faces'."""
     return distance(views, camera) < _CLEARLY_NEARER * distance(views, training)
-
-
-def save_patch_covariance(covariance: np.ndarray, folder: Path) -> None:
-    """Note the camera that the model in `folder` is suited to."""
-    write_atomically(folder / SIGNATURE_FILE, save({_KEY: covariance}))
 
 
 def load_patch_covariance(folder: Path) -> np.ndarray:

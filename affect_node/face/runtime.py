@@ -1,7 +1,7 @@
 """A trained ensemble, served by onnxruntime."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -29,27 +29,13 @@ class FacePrediction:
     valence: np.ndarray  # (n,), -1..1
     arousal: np.ndarray
     readable: np.ndarray  # (n,) the chance that there is an expression to read
-    # (n,), 0..1: how far the sensitivity has been set for this person, and how far a resident's
-    # own branches know their profile and their speech.
-    adapted: np.ndarray = field(default_factory=lambda: np.zeros(1))
-    familiar: np.ndarray = field(default_factory=lambda: np.zeros(1))
-    knows_speech: np.ndarray = field(default_factory=lambda: np.zeros(1))
-
-    def __post_init__(self) -> None:
-        for name in ("adapted", "familiar", "knows_speech"):
-            object.__setattr__(self, name, getattr(self, name) + np.zeros(len(self.branches)))
-
-    @cached_property
-    def trust(self) -> np.ndarray:
-        """(n,), 0..1: how much of the branches' opinion counts, by how readable the picture is."""
-        return np.minimum(1, self.readable / PLAINLY_READABLE) ** 2
 
     @cached_property
     def probabilities(self) -> np.ndarray:
         """(n, 8): the branches' mean, held to agree with valence and arousal, and fading to no
         opinion where the picture is unreadable."""
         agreed = self.branches.mean(axis=1) * agreement(self.valence, self.arousal)
-        trust = self.trust[:, None]
+        trust = trust_in(self.readable)[:, None]
         return trust * agreed / agreed.sum(axis=1, keepdims=True) + (1 - trust) / len(CATEGORIES)
 
     @property
@@ -59,26 +45,26 @@ class FacePrediction:
         return np.abs(self.branches - consensus).sum(axis=2).mean(axis=1) / 2
 
 
+def trust_in(readable: np.ndarray) -> np.ndarray:
+    """0..1: how much of the branches' opinion counts, by how readable the picture is."""
+    return np.minimum(1, readable / PLAINLY_READABLE) ** 2
+
+
 def agreement(valence: np.ndarray, arousal: np.ndarray) -> np.ndarray:
     """(n, 8): what the cross-task constraint leaves of each category's chance."""
     return np.where(allowed_categories(valence, arousal), 1, _CONTRADICTED_WEIGHT)
 
 
 class FaceModel:
-    def __init__(
-        self, folder: Path, threads: int, features: bool = False, camera: Path | None = None
-    ) -> None:
-        """With `features`, `outputs` includes what the category branches' last layers read.
-
-        `camera` is the folder of a trunk that was adapted to one, if it is not inside `folder`.
-        """
+    def __init__(self, folder: Path, threads: int, features: bool = False) -> None:
+        """With `features`, `outputs` includes what the category branches' last layers read."""
         self.folder = folder
         self.threads = threads
         self.config = FaceConfig.read(folder)
         self._session = _open(folder, threads, features)
         self._names = [output.name for output in self._session.get_outputs()]
         self._camera = None
-        if (camera := camera or folder / CAMERA_FOLDER).is_dir():
+        if (camera := folder / CAMERA_FOLDER).is_dir():
             covariances = load_patch_covariance(camera), load_patch_covariance(folder)
             self._camera = (_open(camera, threads, features), *covariances)
 

@@ -1,56 +1,49 @@
-"""Labels from the ensemble's own predictions, spread along a track.
+"""Labels from the ensemble's own confident predictions, carried from clear views to hard ones.
 
-An expression outlasts a turn of the head, so the views that are easy to read label those that are
-not. The labels never come from retrained branches, and so errors cannot feed on themselves.
+An expression outlasts a turn of the head, a few steps or a dimmed light. Retrained branches have
+no say in the labels, so their errors cannot feed on themselves.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from affect_node.categories import CATEGORIES
-from affect_node.face.runtime import PLAINLY_READABLE, agreement
+from affect_node.face.runtime import trust_in
 from affect_node.learning.logistic import softmax
-from affect_node.learning.views import Context, Views
+from affect_node.learning.memory import Episode
+from affect_node.learning.observations import Condition
 
-UNLABELLED = -1
-_CONFIDENT = 0.8
-_EXPRESSION_SECONDS = 3.0  # how long one lasts, on average
-_INDEPENDENT_SECONDS = 0.4  # views closer than this share their errors
-_TRUST = np.array([8, 1, 3, 0.05])  # by context; a frontal view outweighs its neighbours
-
-
-def pseudo_labels(views: Views, logits: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """(n,) categories for one take, whose views have these (n, 8) logits, or UNLABELLED.
-
-    It is the forward-backward pass of a hidden Markov model whose state is the expression.
-    """
-    gaps = np.diff(times)
-    spans = np.minimum(1, np.append(gaps, gaps[-1:] if len(gaps) else 1) / _INDEPENDENT_SECONDS)
-    readable = views.readable > PLAINLY_READABLE
-    trust = _TRUST[views.contexts] * spans * readable
-    evidence = softmax(trust[:, None] * (logits + np.log(agreement(*views.ratings.T))))
-    stays = np.exp(-gaps / _EXPRESSION_SECONDS)
-    chances = evidence * _expected(evidence, stays) * _expected(evidence[::-1], stays[::-1])[::-1]
-    sure = readable & (chances.max(axis=1) >= _CONFIDENT * chances.sum(axis=1))
-    return np.where(sure, chances.argmax(axis=1), UNLABELLED)
+_VOTE = np.array([1, 0.1, 0.25, 0, 0.02])  # of a second in each Condition
+_FADING_SECONDS = 1.0  # of a vote, with the time between two readings
+_LEAST_VOTES = 0.008  # as from a frontal second, almost five seconds away
+_CONFIDENT = 0.5
+_LONGEST_SECONDS, _SHORTEST_SECONDS = 6.0, 0.75  # of a stretch
 
 
-def soft_targets(views: Views, logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """(n, 8): for each view, the mean answer to the frontal ones that share its label, if any.
+@dataclass(frozen=True)
+class Stretch:
+    """Some seconds in which one person shows one category."""
 
-    The labels themselves would make the branches surer of their errors (confirmation bias).
-    `logits` are (n, branches, 8).
-    """
-    weights = (labels[:, None] == np.arange(len(CATEGORIES))) * np.where(
-        views.contexts == Context.FRONTAL, 1, 1e-6
-    )[:, None]
-    sums = (weights.T @ softmax(logits).mean(axis=1))[labels]
-    return sums / sums.sum(axis=1, keepdims=True)
+    episode: Episode
+    category: int
 
 
-def _expected(evidence: np.ndarray, stays: np.ndarray) -> np.ndarray:
-    """Each view's chances, given only the views before it."""
-    expected = np.full_like(evidence, 1 / len(CATEGORIES))
-    for row, stay in enumerate(stays):
-        belief = expected[row] * evidence[row]
-        expected[row + 1] = stay * belief / belief.sum() + (1 - stay) / len(CATEGORIES)
-    return expected
+def stretches(episode: Episode, logits: np.ndarray) -> list[Stretch]:
+    """Of an episode whose readings have these (n, 8) logits. What is unsure is left out."""
+    seen, times = episode.seen, episode.times
+    weights = _VOTE[seen.conditions] * seen.quality * trust_in(seen.readable) * episode.seconds
+    nearness = np.exp(-np.abs(times[:, None] - times) / _FADING_SECONDS)
+    votes = nearness @ (weights[:, None] * softmax(logits))
+    # A frontal view speaks for itself, so that a change of expression is placed exactly.
+    own = softmax(logits).argmax(axis=1)
+    labels = np.where(seen.conditions == Condition.FRONTAL, own, votes.argmax(axis=1))
+    totals = votes.sum(axis=1)
+    support = (votes * np.eye(len(CATEGORIES))[labels]).sum(axis=1)
+    rows = np.flatnonzero((totals > _LEAST_VOTES) & (support > _CONFIDENT * totals))
+    found = []
+    for run in np.split(rows, np.flatnonzero(np.diff(labels[rows])) + 1):
+        if (seconds := episode.seconds[run].sum()) >= _SHORTEST_SECONDS:
+            parts = np.array_split(run, int(seconds // _LONGEST_SECONDS) + 1)
+            found += [Stretch(episode.only(part), int(labels[run[0]])) for part in parts]
+    return found

@@ -1,4 +1,4 @@
-"""Source statistics: what a model's own training faces say about its features and its leanings."""
+"""Source statistics: what a model's own training faces say about its features."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -11,22 +11,18 @@ from safetensors.numpy import load_file
 from affect_node.categories import CATEGORIES
 from affect_node.errors import AffectError
 from affect_node.face.config import ONNX_FILE, REFERENCE_FILE
-from affect_node.learning.arrays import Unpacked, packed
-from affect_node.learning.views import Context, Views, logits_of
+from affect_node.learning.observations import COMPONENTS, logits_of
+from affect_node.support.arrays import Arrays, packed
 from affect_node.support.inference import open_session
 
-COMPONENTS = 128
 _WHITENING = 0.7  # of the way from raw to white; the faintest directions are mostly noise
-# People in a room show less than web photographs do. A category is called once a face has gone
-# this share of the way from the typical neutral face to its own. Tuned on KDEF.
-_THRESHOLDS = np.array([0, 0.52, 0.23, 0.38, 0.1, 0.34, 0.28, 0.6])
 
 
 @dataclass(frozen=True)
 class Source:
     centre: np.ndarray  # (features,)
     basis: np.ndarray  # (features, COMPONENTS)
-    # A class-balanced sample of the training faces, for latent replay:
+    # A class-balanced sample of the training faces:
     logits: np.ndarray  # (n, branches, 8)
     components: np.ndarray  # (n, COMPONENTS)
     categories: np.ndarray  # (n,)
@@ -47,8 +43,7 @@ class Source:
         return cls(centre, basis, logits_of(probabilities), (features - centre) @ basis, categories)
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Source":
-        stored = Unpacked(content)
+    def of(cls, stored: Arrays) -> "Source":
         basis = stored.floats("basis", None, COMPONENTS)
         logits = stored.floats("logits", None, None, len(CATEGORIES))
         return cls(
@@ -66,12 +61,6 @@ class Source:
         return (features - self.centre) @ self.basis
 
     @cached_property
-    def replay(self) -> Views:
-        count = len(self.logits)
-        contexts, ratings = np.full(count, Context.FRONTAL), np.full((count, 2), np.nan)
-        return Views(self.logits, self.components, contexts, ratings, np.ones(count))
-
-    @cached_property
     def known(self) -> np.ndarray:
         """(8,): the categories that the model was trained on."""
         return np.bincount(self.categories, minlength=len(CATEGORIES)) > 0
@@ -84,16 +73,6 @@ class Source:
     @cached_property
     def typical_components(self) -> np.ndarray:
         return self._means(self.components)
-
-    @cached_property
-    def sensitivity(self) -> np.ndarray:
-        """(8,) to add to the logits, 0 for neutral: logit adjustment.
-
-        It sets where each category starts, so a model that is already sensitive gets less.
-        """
-        leads = self.typical_logits - self.typical_logits[:, :1]
-        thresholds = leads[0] + _THRESHOLDS * (leads.diagonal() - leads[0])
-        return -thresholds * self.known * self.known[0]
 
     def _means(self, values: np.ndarray) -> np.ndarray:
         members = np.eye(len(CATEGORIES))[self.categories].T + 1e-9

@@ -1,5 +1,6 @@
 """Recordings through the node's pipeline, learning included, on the recording's own clock."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,8 +29,11 @@ class Analysis:
     crops: bool = False
     with_faces: bool = False
     with_poses: bool = False
+    adapt: bool = True  # False for the factory model's answers, with the state's names and opt-outs
 
     def __post_init__(self) -> None:
+        state = self.state or folder_named(self.settings.learning_state_dir)
+        object.__setattr__(self, "state", state)
         if self.learn and not self.state:
             raise AffectError("--learn needs --state DIR, where it keeps what it learns")
         if self.learn and not self.settings.learning_enabled:
@@ -60,7 +64,9 @@ class Analyst:
 
         self._analysis, settings = analysis, analysis.settings
         cv2.setNumThreads(settings.threads)
-        self._household = household = Household(settings, analysis.state, analysis.learn)
+        self._household = household = Household(
+            settings, analysis.state, analysis.learn, adapt=analysis.adapt
+        )
         try:
             self._perceiver = (
                 CropPerceiver(household, seed)
@@ -74,29 +80,43 @@ class Analyst:
         self._sampler = Sampler(analysis.with_faces, analysis.with_poses)
 
     def findings(self, recording: Recording) -> Iterator[Finding]:
-        if self._household.problem:
-            yield Remark(f"warning: {self._household.problem}", is_failure=False)
+        from affect_node.household.consent import counted
+        from affect_node.household.status import problem_of
+
+        if problem := problem_of(self._household):
+            yield Remark(f"warning: {problem}", is_failure=False)
+        most_withheld = 0
         failures: list[str] = []
         name = recording.names[0]
         try:
             for frame in recording.frames(lambda error: failures.append(str(error))):
                 name = frame.source
                 if self._limit.admits(frame.seconds) or frame.starts_anew:
-                    yield self._read(frame)
+                    reading = self._read(frame)
+                    most_withheld = max(most_withheld, reading.record["withheld"])
+                    yield reading
         except AffectError:  # about the models or the state, so no other recording would do better
             raise
         except Exception as error:
             failures.append(f"{name}: the analysis stopped there, with {error!r}")
+        if most_withheld:
+            withheld = counted(most_withheld, self._household.why_withheld)
+            yield Remark(f"in {recording.names[0]}, up to {withheld}", is_failure=False)
         yield from map(Remark, failures)
 
     def finish(self) -> None:
-        learner = self._household.learner
-        if learner and not learner.last_round:
-            period = self._analysis.settings.learning_period
-            note(f"no round was due: learning.period is {period:g} seconds")
+        """What was seen since the last round is not lost."""
+        if self._analysis.learn:
+            self._household.tick(math.inf)
+            self._finish_round()
 
     def close(self) -> None:
         self._household.close()
+
+    def _finish_round(self) -> None:
+        household = self._household
+        if household.learner.wait() and (last := household.learner.last_round):
+            note(f"round {household.keeper.roster.rounds} {last.verdict}: {last.reason}")
 
     def _read(self, frame: Frame) -> Reading:
         if frame.starts_anew:
@@ -104,7 +124,10 @@ class Analyst:
         lens: dict[str, Any] = {} if self._analysis.crops else {"lens": frame.lens}
         result = self._perceiver.process(frame.image, frame.header.seconds, frame.arrival, **lens)
         now = self._perceiver.clock.now
-        if outcome := self._household.finish_round(now):
-            note(outcome)
+        self._household.tick(now)
+        self._finish_round()
+        if failure := self._household.keeper.failure:
+            raise AffectError(failure)
         record = result.to_record(frame.header) | {"source": frame.source, "frame": frame.number}
-        return Reading(record, *self._sampler.take(result, now), seen=(frame, result))
+        shows_someone = bool(result.people or result.blanked)
+        return Reading(record, *self._sampler.take(result, now), shows_someone, (frame, result))

@@ -15,6 +15,7 @@ class Reading:
     record: dict[str, Any]  # the frame record, with `source` and `frame`
     faces: dict[str, str] = field(default_factory=dict)  # crops by id, as PNG in base 64
     poses: dict[str, list[list[float]]] = field(default_factory=dict)  # x, y, confidence a joint
+    shows_someone: bool = False  # reported or not
     seen: tuple[Frame, Result] | None = None  # only in the process that read it
 
     @property

@@ -22,7 +22,7 @@ class Remarks:
         for finding in findings:
             if isinstance(finding, Reading):
                 record, source = finding.record, finding.source
-                self._shows_people[source] = self._shows_people.get(source) or any(record["people"])
+                self._shows_people[source] = self._shows_people.get(source) or finding.shows_someone
                 self._longest_side = max(self._longest_side, record["width"], record["height"])
                 yield finding
             elif finding.text not in self._remarks:

@@ -1,133 +1,188 @@
-"""Changing a state folder's residents from files, while no node runs on it."""
+"""Changing a state folder from the command line. Nodes that run on it follow within a second."""
 
-import json
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
-from affect_node.categories import CATEGORIES, category_named
+from affect_node.categories import CATEGORIES, category_index
 from affect_node.errors import AffectError
-from affect_node.learning.learner import Learner
-from affect_node.learning.profile import check_export
-from affect_node.learning.store import StateInUse, Store
+from affect_node.household.consent import why_withheld
+from affect_node.household.status import report_on, upgrade_advice
+from affect_node.learning.model import PersonalModel
+from affect_node.learning.network import factory_for
+from affect_node.learning.observations import Observations
+from affect_node.learning.retraining import looks_usual
 from affect_node.offline.recordings import find_recordings
-from affect_node.residents.enrolment import add_novel_views, check_likeness, enrol, like
-from affect_node.residents.face_naming import check_has_template
+from affect_node.residents.distance import ALIKE
+from affect_node.residents.enrolment import check_consent, check_likeness, enrolled
 from affect_node.residents.names import checked_name
 from affect_node.residents.portraits import Portrait, Portraits, one_persons_views
-from affect_node.residents.register import Register, Resident
-from affect_node.residents.transfer import read_resident, write_resident
+from affect_node.residents.resident import NO_VIEWS
 from affect_node.settings import Settings
+from affect_node.state import changes
+from affect_node.state.database import UnreadableState
+from affect_node.state.folder import require_state_folder, start_over
+from affect_node.state.keeper import Change, Keeper
+from affect_node.state.merging import take_in
+from affect_node.state.transaction import Transaction
+from affect_node.state.transfer import Export
 from affect_node.support.clock import StreamClock
 from affect_node.support.progress import note
 
 _LONGEST_CLIP_SECONDS = 60
-_ANY_CROP_SIZE = 48
+_EVENTS_SHOWN = 10
 
 
 class StateEditor:
     """Each method does all of its job or none, and returns what came of it, in words."""
 
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self._settings, self._folder = settings, folder
+    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
+        self._settings, self._folder = settings, folder or settings.state_folder
+        self._factory = factory_for(settings, with_features=True)
 
     def add(self, name: str, inputs: Sequence[str]) -> str:
-        name = checked_name(name)
-        portraits = self._portraits(inputs, _ANY_CROP_SIZE)
+        name, portraits = checked_name(name), self._portraits(inputs)
         views = _frontal_views(portraits)
         _account_for(portraits, views, "one face that is turned to the camera, near and well lit")
         template = one_persons_views(views)
-        with self._opened(_request("remember", name)) as (register, _):
-            return str(enrol(register, name, template))
+
+        def with_usual(model: PersonalModel) -> PersonalModel:
+            parts = [_observed(model, portraits[file]) for file in views]
+            calm = [one for one in parts if looks_usual(one)]
+            return model.with_usual(Observations.joined(calm)) if calm else model
+
+        def change(state: Transaction) -> str:
+            state.save_resident(resident := enrolled(state.roster().gallery, name, template, None))
+            if self._factory.source:
+                changes.update_model(state, resident, with_usual)
+            return changes.remembered(resident)
+
+        return self._opened(writable=True, makes=True).change(change)
 
     def teach(self, name: str, label: str, inputs: Sequence[str]) -> str:
-        if not (category := category_named(label)):
-            raise AffectError(f"{label!r} is none of {', '.join(CATEGORIES)}")
-        with self._opened(_request("teach", f"{name}:{category}")) as (register, learner):
-            if (resident := register[name]).excluded:
-                raise AffectError(f"{resident.name} has opted out, so nothing is learned of them")
-            portraits = self._portraits(inputs, learner.crop_size)
-            _account_for(
-                portraits, {file: one for file, one in portraits.items() if one}, "one face"
-            )
-            views = _frontal_views(portraits)
-            for file, some in views.items():
-                check_likeness(resident, some, file)
+        category, keeper = category_index(label), self._opened(writable=True)
+        gallery = keeper.roster.gallery
+        check_consent(gallery, resident := gallery.named(name))
+        portraits = self._portraits(inputs)
+        _account_for(portraits, {file: one for file, one in portraits.items() if one}, "one face")
+        views = _frontal_views(portraits)
+        for file, some in views.items():
+            check_likeness(gallery, resident, some, file)
+
+        def with_lessons(model: PersonalModel) -> PersonalModel:
             for lesson in filter(None, portraits.values()):
-                learner.teach_faces(resident.name, category, [one.sample for one in lesson])
-            for some in views.values():  # an expression is also a view to be known by
-                add_novel_views(register, resident.name, like(some, resident.views))
-        return f"learned how {resident.name} looks when {category}"
+                model = model.taught_that(category, _observed(model, lesson))
+            return model
+
+        def change(state: Transaction) -> str:
+            changes.update_model(state, resident, with_lessons)
+            # An expression is also a view to be known by.
+            new = np.vstack([NO_VIEWS, *views.values()])
+            alike = [
+                resident.distance_to(one) <= ALIKE or not len(resident.template) for one in new
+            ]
+            changes.add_views(state, resident.id, new[np.array(alike, bool)])
+            return f"learned how {resident.name} looks when {CATEGORIES[category]}"
+
+        return keeper.change(change)
+
+    def unteach(self, name: str, label: str | None) -> str:
+        category = category_index(label) if label else None
+        return self._delete(partial(changes.unteach, name=name, category=category))
+
+    def rename(self, name: str, new_name: str) -> str:
+        return self._delete(partial(changes.rename, name=name, new_name=checked_name(new_name)))
 
     def exclude(self, name: str) -> str:
-        with self._opened(_request("exclude", name)) as (register, learner):
-            resident = register[name]
-            if self._settings.residents_source == "face":
-                check_has_template(resident)
-            learner.forget(resident.name)
-            register.exclude(name)
-        return f"{resident.name} is not reported until they are forgotten"
+        def change(state: Transaction) -> str:
+            answer = changes.exclude(state, state.roster().gallery.named(name), NO_VIEWS)
+            return f"{answer}; {why_withheld(state.roster().gallery, self._settings)}"
+
+        return self._delete(change)
 
     def forget(self, name: str) -> str:
-        with self._opened(_request("forget", name)) as (register, learner):
-            learner.forget(name := register[name].name)
-            register.forget(name)
-        return f"{name} is forgotten"
+        def change(state: Transaction) -> str:
+            changes.forget(state, resident := state.roster().gallery.named(name))
+            return f"{resident.name} is forgotten"
+
+        return self._delete(change)
 
     def listing(self) -> list[str]:
-        with self._opened() as (register, learner):
-            return [
-                _described(one, None if one.excluded else learner.report(one.name))
-                for one in register
-            ]
+        roster = self._opened().roster
+        return [_described(one.name, report_on(one, roster)) for one in roster.gallery]
 
     def export(self, name: str, path: Path) -> str:
-        if path.resolve().is_relative_to(self._folder.resolve()):
+        keeper = self._opened()
+        if path.resolve().is_relative_to(keeper.folder):
             raise AffectError(f"{path} is inside the state folder, where `forget` would leave it")
-        with self._opened() as (register, learner):
-            resident = register[name]
-            profile = {} if resident.excluded else learner.export_profile(resident.name)
-        write_resident(path, resident, profile)
-        return f"{resident.name} is in {path}"
 
-    def import_file(self, path: Path) -> str:
-        resident, profile = read_resident(path)
-        check_export(profile)
-        pause = "run `ros2 lifecycle set /affect` with deactivate and cleanup, or stop it"
-        with self._opened(pause) as (register, learner):
-            register.add(resident)
-            try:
-                if profile and not resident.excluded:
-                    learner.import_profile(resident.name, profile)
-            except BaseException:
-                register.forget(resident.name)
-                raise
-        return f"{resident.name} is {'excluded' if resident.excluded else 'remembered'}"
+        def gathered(state: Transaction) -> Export:
+            roster = state.roster()
+            resident = roster.gallery.named(name)
+            if roster.gallery.opt_out_behind(resident):
+                return Export(replace(resident, excluded=True), None, {})
+            model = roster.models.get(resident.id)
+            return Export(resident, model, state.files_of(model.network) if model else {})
 
-    @contextmanager
-    def _opened(self, instead: str = "") -> Iterator[tuple[Register, Learner]]:
-        """To read, or to write if there is something to do `instead` while a node has it."""
+        (export := keeper.look(gathered)).write(path)
+        return f"{export.resident.name} is in {path}"
+
+    def import_file(self, path: Path, replacing: bool = False) -> str:
+        export = Export.read(path)
+
+        def change(state: Transaction) -> str:
+            if export.model:
+                state.keep_network(export.model.network, export.network_files)
+            return take_in(state, export.resident, export.model, replacing)
+
+        return self._opened(writable=True, makes=True).change(change, deletes=True)
+
+    def history(self) -> list[str]:
+        """The versions, and the latest rounds."""
+        keeper = self._opened()
+        versions, log = keeper.look(Transaction.history)
+        lines = [
+            f"version {number}: "
+            + ("the factory model" if not number else f"learned {created or 'earlier'}")
+            + " (in use)" * (number == keeper.roster.version)
+            for number, created in versions
+        ]
+        lines += [
+            f"{time} {verdict}, leaving version {version}: {reason}"
+            for time, verdict, reason, version in log[-_EVENTS_SHOWN:]
+        ]
+        advice = upgrade_advice(keeper.roster, keeper.folder)
+        return lines + [f"note: {advice}"] * bool(advice)
+
+    def roll_back(self) -> str:
+        return self._delete(changes.roll_back)
+
+    def upgrade(self, also: Sequence[str]) -> str:
+        return self._delete(partial(changes.upgrade, also=also))
+
+    def erase(self) -> str:
         try:
-            store = Store(self._folder, writable=bool(instead))
-        except StateInUse as error:
-            raise AffectError(f"{self._folder} is in use. If by a node, {instead}") from error
-        with closing(store):
-            register = Register(self._folder)
-            if register.problem:
-                note(f"warning: {register.problem}")
-            if instead:
-                register.sweep()
-            with closing(Learner(self._settings, store, register)) as learner:
-                yield register, learner
+            return self._delete(changes.erase)
+        except UnreadableState:
+            start_over(self._folder)
+            return self._delete(changes.erase)
 
-    def _portraits(self, inputs: Sequence[str], crop_size: int) -> dict[str, list[Portrait]]:
+    def _delete(self, change: Change[str]) -> str:
+        return self._opened(writable=True).change(change, deletes=True)
+
+    def _opened(self, writable: bool = False, makes: bool = False) -> Keeper:
+        if not makes:
+            require_state_folder(self._folder)
+        return Keeper(self._folder, self._factory, writable)
+
+    def _portraits(self, inputs: Sequence[str]) -> dict[str, list[Portrait]]:
         """By file. Of a clip, the first minute."""
-        finder, clock = Portraits(self._settings, crop_size), StreamClock()
+        finder, clock = Portraits(self._settings, self._factory.model.config.size), StreamClock()
         portraits: dict[str, list[Portrait]] = defaultdict(list)
         for recording in find_recordings(inputs, False, 1.0, None):
             start = 0.0
@@ -140,6 +195,16 @@ class StateEditor:
                 portrait = finder.of_picture(frame.image, clock.now, frame.starts_anew)
                 portraits[frame.source] += [portrait] if portrait else []
         return portraits
+
+
+def _observed(model: PersonalModel, portraits: Sequence[Portrait]) -> Observations:
+    """The sides take turns, as when serving. Where there are few frames, each gives both."""
+    rows = np.linspace(0, len(portraits), min(2 * len(portraits), 48), endpoint=False).astype(int)
+    crops, contexts = (
+        [portraits[row].crop for row in rows],
+        [portraits[row].context for row in rows],
+    )
+    return model.network.observe(crops, contexts, [turn % 2 == 1 for turn in range(len(rows))])
 
 
 def _refuse(error: AffectError) -> NoReturn:
@@ -160,18 +225,16 @@ def _account_for(files: dict[str, Any], usable: dict[str, Any], wanted: str) -> 
         note(f"passed over {file}: it does not show {wanted}")
 
 
-def _request(topic: str, text: str) -> str:
-    message = shlex.quote(json.dumps({"data": text}, ensure_ascii=False))
-    return f"ask it: ros2 topic pub --once /affect/{topic} std_msgs/msg/String {message}"
-
-
-def _described(resident: Resident, report: dict[str, Any] | None) -> str:
-    facts = [f"views {len(resident.views)}"]
-    if not report:
-        return f"{resident.name}: excluded; {facts[0]}"
-    lessons = ", ".join(f"{label} {count}" for label, count in report["lessons"].items() if count)
+def _described(name: str, report: dict[str, Any]) -> str:
+    facts = [f"views {report['views']}"]
+    if report["excluded"]:
+        return f"{name}: excluded; {facts[0]}"
+    lessons = ", ".join(f"{label} {count}" for label, count in report["lessons"].items())
     facts += [f"seen {report['seconds_seen'] / 60:.1f} min", f"lessons {lessons or 'none'}"]
-    for key, title in ("held_out", "held-out faces"), ("on_lessons", "on lessons"):
-        if scores := report[key]:
-            facts.append(f"{title} {scores['before']:.0%} before, {scores['after']:.0%} after")
-    return f"{resident.name}: {'; '.join(facts)}"
+    if scores := report["on_lessons"]:
+        facts.append(f"{scores['before']:.0%} of them read right before they were taught")
+    if report["branches"]:
+        facts.append(f"branches for {', '.join(report['branches'])} views")
+    if report["withheld_as"]:
+        facts.append(f"withheld, since the opt-out {report['withheld_as']} may be the same person")
+    return f"{name}: {'; '.join(facts)}"

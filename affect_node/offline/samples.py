@@ -48,7 +48,7 @@ class Sampler:
 
 
 def _shows_the_withheld(person: Person, result: Result) -> bool:
-    boxes = np.array([person.box, *(outline.box for outline in result.withheld)])
+    boxes = np.array([person.box, *(outline.box for outline in result.blanked)])
     centres, reaches = boxes[:, :2] + boxes[:, 2:] / 2, 0.7 * boxes[:, 2:].max(axis=1)
     return bool((np.linalg.norm(centres - centres[0], axis=1) < reaches + reaches[0])[1:].any())
 

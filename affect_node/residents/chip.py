@@ -21,36 +21,27 @@ _FIT = np.linalg.pinv(np.vander((_PLACES - (0.5 + 0.5j)) / (1 + 2 * _PADDING), 2
 _FRONTAL_DEGREES, _MOST_DEGREES = 30, 55
 _LEAST_PUPIL_SPAN, _AMPLE_PUPIL_SPAN = 14, 24  # pixels
 _LEAST_CONTRAST = 4  # levels of 255
-_THUMBNAIL_SIZE = 8
 
 
 @dataclass(frozen=True)
-class FramedFace:
-    """A face that shows enough of itself to be recognised, in the frame that it was measured in."""
+class Chip:
+    """A face that shows enough of itself to be recognised."""
 
-    face: TrackedFace
-    region: Square
+    pixels: np.ndarray  # BGR, as the recognition network takes it
+    crop: np.ndarray  # as the ensemble takes it
     frontal: bool
-    thumbnail: np.ndarray  # enough to notice a cut to another face
+    is_plain: bool  # frontal and large. Any other lies further from its own template
 
     @classmethod
-    def of(cls, face: TrackedFace) -> "FramedFace | None":
+    def of(cls, face: TrackedFace) -> "Chip | None":
         if not (face.cues and face.cut) or face.cues.pupil_span < _LEAST_PUPIL_SPAN:
             return None
         turn = max(abs(face.cues.head.yaw), abs(face.cues.head.pitch))
-        scale, centre = _FIT @ face.cues.landmarks[_POINTS] @ (1, 1j)
-        region = Square(centre.real, centre.imag, *cmath.polar(scale))
-        thumbnail = face.cut(region, _THUMBNAIL_SIZE)
-        if turn > _MOST_DEGREES or cv2.meanStdDev(thumbnail)[1].max() < _LEAST_CONTRAST:
+        if turn > _MOST_DEGREES or (crop := face.crop) is None:
             return None
-        return cls(face, region, turn <= _FRONTAL_DEGREES, thumbnail)
-
-    @property
-    def is_plain(self) -> bool:
-        """A turned or small face lies further from its own template, so that proves less."""
-        assert self.face.cues
-        return self.frontal and self.face.cues.pupil_span >= _AMPLE_PUPIL_SPAN
-
-    def chip(self) -> np.ndarray:
-        assert self.face.cut
-        return self.face.cut(self.region, CHIP_SIZE)
+        if cv2.meanStdDev(crop)[1].max() < _LEAST_CONTRAST:
+            return None
+        scale, centre = _FIT @ face.cues.landmarks[_POINTS] @ (1, 1j)
+        pixels = face.cut(Square(centre.real, centre.imag, *cmath.polar(scale)), CHIP_SIZE)
+        frontal = turn <= _FRONTAL_DEGREES
+        return cls(pixels, crop, frontal, frontal and face.cues.pupil_span >= _AMPLE_PUPIL_SPAN)

@@ -13,7 +13,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from affect_node.residents.chip import CHIP_SIZE
-from affect_node.residents.template import DIMENSIONS
+from affect_node.residents.distance import DIMENSIONS
 
 _LEVELS = (32, 3), (64, 4), (128, 3), (256, 3), (256, 1)  # filters and blocks
 _MEAN_RGB = 122.782, 117.001, 104.298

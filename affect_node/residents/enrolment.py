@@ -1,74 +1,62 @@
-"""Putting a name to the views of a face."""
+"""Whether a face may be given a name. One stranger's face in a template would spoil it for good."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from affect_node.errors import AffectError
-from affect_node.residents.gallery import ALIKE, SURE, UNLIKE, Gallery, distance
-from affect_node.residents.register import Register, Resident
+from affect_node.residents.distance import ALIKE
+from affect_node.residents.gallery import Gallery
+from affect_node.residents.resident import Resident
 
-_NOVEL = 0.25  # a view that is nearer than this to one in the template adds nothing
-
-
-@dataclass(frozen=True)
-class Enrolment:
-    resident: Resident
-    former_name: str | None = None  # a generated one, which has given way
-    look_alike: str | None = None
-
-    def __str__(self) -> str:
-        name, views = self.resident.name, len(self.resident.views)
-        text = f"{name} is remembered"
-        if views:
-            text += f", from {views} view{'s' if views > 1 else ''}"
-        if self.former_name:
-            text += f", with what was learned of {self.former_name}"
-        if self.look_alike:
-            text += f", but looks so like {self.look_alike} that neither may be named"
-        return text
+_MISTAKABLE = 0.8  # a stranger who is this near to a resident may be that resident
 
 
-def enrol(
-    register: Register, name: str, views: np.ndarray, known_as: str | None = None
-) -> Enrolment:
-    """Add a resident, or views of one. `known_as` is whose track the views are from, if known."""
-    gallery, face = Gallery(register), views.mean(axis=0)
-    known, former_name = register.get(known_as or gallery.match(face) or ""), None
-    if name in register:
-        if known is not register[name]:
-            check_likeness(register[name], views)
-    elif known and known.generated and not known.excluded:
-        register.rename(former_name := known.name, name)
-    else:
-        register.add(Resident(name, novel(views)))
-    name = register[name].name
-    add_novel_views(register, name, views)
-    return Enrolment(register[name], former_name, Gallery(register).nearest(face, SURE, but=name))
+def enrolled(gallery: Gallery, name: str, views: np.ndarray, known: Resident | None) -> Resident:
+    """The resident as they are with this name and these views. `known` is who their track is."""
+    if len(views):
+        known = known or gallery.match(views.mean(axis=0))
+    resident = gallery.get(name)
+    if known and known is not resident:
+        check_consent(gallery, known)
+        if not known.generated or resident:
+            raise AffectError(
+                f"that is {known.name}, and a face has one name: to change it, use "
+                "`affect residents rename`"
+            )
+        resident = replace(known, name=name, generated=False)
+    elif resident and not known:
+        check_likeness(gallery, resident, views)
+    resident = (resident or Resident(name)).with_views(views)
+    check_consent(gallery, resident)
+    return resident
 
 
-def check_likeness(resident: Resident, views: np.ndarray, what: str = "that") -> None:
-    """One stranger's face in a template would give them that name for good."""
-    if len(resident.views) and distance(resident.views, views.mean(axis=0)).min() > UNLIKE:
+def pupil(gallery: Gallery, views: np.ndarray) -> Resident:
+    """Who a lesson on an unnamed face is for. A stranger becomes a resident."""
+    if len(views) and (near := gallery.nearest(face := views.mean(axis=0), _MISTAKABLE)):
+        if near is not gallery.match(face):
+            raise AffectError(f"that may be {near.name}: say who it is with `remember` first")
+        return near
+    return Resident(gallery.unused_name(), generated=True).with_views(views)
+
+
+def check_likeness(
+    gallery: Gallery, resident: Resident, views: np.ndarray, what: str = "that"
+) -> None:
+    if len(views) and len(resident.template):
+        face = views.mean(axis=0)
+        if resident.distance_to(face) > ALIKE or gallery.match(face) not in (resident, None):
+            raise AffectError(
+                f"{what} does not look like {resident.name}: check the name, or forget them first"
+            )
+
+
+def check_consent(gallery: Gallery, resident: Resident) -> None:
+    face = resident.template.mean(axis=0) if len(resident.template) else None
+    if resident.excluded:
+        raise AffectError(f"{resident.name} has opted out: to lift that, forget them first")
+    if face is not None and (opt_out := gallery.opt_out_like(face)):
         raise AffectError(
-            f"{what} does not look like {resident.name}: check the name, or forget them first"
+            f"that looks like {opt_out.name}, who has opted out: to lift that, forget them first"
         )
-
-
-def add_novel_views(register: Register, name: str, views: np.ndarray) -> None:
-    if len(new := novel(views, register[name].views)):
-        register.add_views(name, new)
-
-
-def novel(views: np.ndarray, held: np.ndarray | None = None) -> np.ndarray:
-    kept = views[:0] if held is None else held
-    before = len(kept)
-    for view in views:
-        if (distance(kept, view) > _NOVEL).all():
-            kept = np.vstack([kept, view])
-    return kept[before:]
-
-
-def like(views: np.ndarray, template: np.ndarray) -> np.ndarray:
-    """Those of the views that show the template's person."""
-    return views[[bool((distance(template, view) <= ALIKE).any()) for view in views]]

@@ -1,74 +1,86 @@
-"""How far a face is from each resident's template.
+"""All residents at one moment, to be found by id, by name or by face."""
 
-dlib's embeddings lie far closer together for some populations than for others, so no one threshold
-on their distance is both safe and useful. Distances are therefore divided by how far both faces
-are from a cohort of average faces: cohort normalisation, as in speaker verification. About 1 is
-then a stranger who looks much alike, wherever the two lie.
-"""
-
+import itertools
 import math
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from affect_node.residents.register import Resident
-from affect_node.support.inference import SHIPPED_WEIGHTS
+from affect_node.errors import AffectError
+from affect_node.residents.distance import ALIKE, SURE
+from affect_node.residents.names import folded
+from affect_node.residents.resident import Resident
 
-COHORT_FILE = SHIPPED_WEIGHTS / "residents" / "cohort.npy"
-SURE = 0.70  # near enough for a name
-ALIKE = 0.88  # near enough, when there is other reason to think it the same person
-UNLIKE = 1.05  # somebody else
 _MARGIN = 0.12  # over the runner-up
-_NEIGHBOURS = 3
+_MOST_LISTED = 12
 
 
 class Gallery:
-    """The templates as they were when it was made."""
+    def __init__(self, residents: Iterable[Resident] = ()) -> None:
+        self._by_name = {folded(one.name): one for one in residents}
+        self.by_id = {one.id: one for one in self}
+        self.opt_outs = [one for one in self if one.excluded]
+        self.has_templates = any(len(one.template) for one in self)
+        self._opt_outs_behind: dict[str, Resident | None] = {}
 
-    def __init__(self, residents: Iterable[Resident]) -> None:
-        known = [resident for resident in residents if len(resident.views)]
-        self.opt_outs = {resident.name for resident in known if resident.excluded}
-        # The mean of a person's views is nearer to a new one than most of them are.
-        templates = {one.name: np.vstack([one.views, one.views.mean(axis=0)]) for one in known}
-        self._templates = {name: (views, _scales(views)) for name, views in templates.items()}
+    def __iter__(self) -> Iterator[Resident]:
+        """In name order."""
+        return (self._by_name[name] for name in sorted(self._by_name))
 
     def __len__(self) -> int:
-        return len(self._templates)
+        return len(self._by_name)
 
-    def distances(self, embedding: np.ndarray) -> dict[str, float]:
-        scale = _scales(embedding)
-        return {
-            name: float((np.linalg.norm(views - embedding, axis=1) / (scales * scale)).min())
-            for name, (views, scales) in self._templates.items()
-        }
+    def get(self, name: str) -> Resident | None:
+        return self._by_name.get(folded(name))
 
-    def match(self, embedding: np.ndarray) -> str | None:
-        """A name only if the face is near that resident, and clearly less near any other."""
-        distances = self.distances(embedding)
-        best, runner_up, *_ = [*sorted(distances.values()), math.inf, math.inf]
-        is_sure = best <= SURE and runner_up - best >= _MARGIN
-        return min(distances, key=distances.__getitem__) if is_sure else None
+    def named(self, name: str) -> Resident:
+        if not (resident := self.get(name)):
+            names = [one.name for one in itertools.islice(self, _MOST_LISTED)]
+            known = f"there are {', '.join(names)}" if names else "nobody is remembered"
+            raise AffectError(f"no resident is named {name!r}: {known}")
+        return resident
 
-    def nearest(self, embedding: np.ndarray, within: float, but: str | None = None) -> str | None:
-        near = {name: far for name, far in self.distances(embedding).items() if far <= within}
-        return min(near.keys() - {but}, key=near.__getitem__, default=None)
+    def unused_name(self, stem: str = "resident-") -> str:
+        names = (f"{stem}{number}" for number in itertools.count(1))
+        return next(name for name in names if not self.get(name))
+
+    def nearest(self, embedding: np.ndarray, within: float) -> Resident | None:
+        distance, resident = self._ranked(embedding)[0]
+        return resident if distance <= within else None
+
+    def match(self, embedding: np.ndarray) -> Resident | None:
+        """Only if the face is near that resident, and clearly less near any other."""
+        (best, resident), (second, rival), *_ = self._ranked(embedding)
+        if second - best >= _MARGIN:
+            return resident if best <= SURE else None
+        return next((one for one in (resident, rival) if best <= SURE and _is_out(one)), None)
 
     def from_opt_outs(self, embedding: np.ndarray) -> float:
-        distances = self.distances(embedding)
-        return min((distances[name] for name in self.opt_outs), default=math.inf)
+        """0 if there is one whose face is unknown, since anyone may be that person."""
+        distances = [one.distance_to(embedding) for one in self.opt_outs]
+        return 0 if math.inf in distances else min(distances, default=math.inf)
+
+    def opt_out_behind(self, resident: Resident) -> Resident | None:
+        """Their own, or one that may be the same person. An opt-out wins over a name."""
+        if resident.excluded or not len(resident.template):
+            return resident if resident.excluded else None
+        if resident.id not in self._opt_outs_behind:
+            self._opt_outs_behind[resident.id] = self.opt_out_like(resident.template.mean(axis=0))
+        return self._opt_outs_behind[resident.id]
+
+    def opt_out_like(self, face: np.ndarray) -> Resident | None:
+        """Someone who was excluded unnamed may be any resident who looks alike."""
+        alike = (
+            one
+            for one in self.opt_outs
+            if one.distance_to(face) <= (ALIKE if one.generated else SURE)
+        )
+        return next(alike, None)
+
+    def _ranked(self, embedding: np.ndarray) -> list[tuple[float, Resident | None]]:
+        near = [(one.distance_to(embedding), one) for one in self.by_id.values()]
+        return [*sorted(near, key=lambda pair: pair[0]), (math.inf, None), (math.inf, None)]
 
 
-def distance(views: np.ndarray, embedding: np.ndarray) -> np.ndarray:
-    """Of one view or of several, in the gallery's units."""
-    return np.linalg.norm(views - embedding, axis=-1) / (_scales(views) * _scales(embedding))
-
-
-def _scales(embeddings: np.ndarray) -> np.ndarray:
-    apart = np.linalg.norm(embeddings[..., None, :] - _cohort(), axis=-1)
-    return np.sqrt(np.sort(apart)[..., :_NEIGHBOURS].mean(axis=-1))
-
-
-@cache
-def _cohort() -> np.ndarray:
-    return np.load(COHORT_FILE)
+def _is_out(resident: Resident | None) -> bool:
+    return bool(resident and resident.excluded)

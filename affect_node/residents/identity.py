@@ -2,92 +2,132 @@
 
 import math
 from collections import deque
+from concurrent.futures import Future
 
 import numpy as np
 
-from affect_node.residents.gallery import ALIKE, UNLIKE, Gallery, distance
+from affect_node.residents.chip import Chip
+from affect_node.residents.distance import ALIKE, UNLIKE, distance
+from affect_node.residents.gallery import Gallery
+from affect_node.residents.recogniser import Look, Recogniser
+from affect_node.scene.faces import TrackedFace
+from affect_node.vision.cues import Cues
 
-_LOOKS_AVERAGED = 3
-# How far a named face may be from its template, or from the look that named it.
-_UNDISTURBED, _AFTER_A_CUT, _AFTER_A_GAP = 0.97, ALIKE, 0.80
-# How far from every opt-out a face must be to be published, and how near to be withheld again.
-_CLEAR_IF_PLAIN, _CLEAR_OTHERWISE, _SUSPECT = 0.97, 1.12, ALIKE
-_LOOKS_TO_LIFT_AN_OPT_OUT = 3
+_LOOKS_AVERAGED, _LOOKS_TO_ENROL = 3, 10
+_STILL_THE_SAME = 0.97  # how far a look may be from the track's earlier ones, or its template
+_LOOKS_TO_DISOWN, _LOOKS_TO_LIFT_AN_OPT_OUT = 2, 3
+_SOONEST_SECONDS, _LATEST_SECONDS = 0.1, 2.0  # between looks, which doubles while nothing happens
+_CHIP_SECONDS, _CHIPS_KEPT = 0.5, 4
+_CLEAR_IF_PLAIN, _CLEAR_OTHERWISE = 0.97, 1.12  # how far from every opt-out a stranger must be
 
 
 class Identity:
-    def __init__(self, cleared: bool) -> None:
-        self.name: str | None = None  # whose track it was when last looked at
-        self.cleared = cleared  # known to be nobody who has opted out
-        self.is_presumed = False  # to be still the one named: enough to read by, not to publish
-        self.distance = math.inf
-        self._tolerance = _UNDISTURBED
-        self._looks: deque[np.ndarray] = deque(maxlen=_LOOKS_AVERAGED)
-        self._anchor: np.ndarray | None = None
-        self._unlike_looks = 0
+    def __init__(self) -> None:
+        self.resident: str | None = None  # their id
+        self.label: str | None = None  # what a person manager calls them
+        self.distance = 0.0  # from the template, when they were recognised
+        self.is_cleared = False  # clear looks have matched no opt-out
+        self.is_someone_else = False  # the track has passed to another person, and must end
+        self.looks_to_enrol = 0  # how many more frontal ones may go into the template
+        self.chips: deque[Chip] = deque(maxlen=_CHIPS_KEPT)  # in case they are to be remembered
+        self._looks: deque[Look] = deque(maxlen=_LOOKS_AVERAGED)
+        self._pending: Future[Look] | None = None
+        self._cues: Cues | None = None
+        self._looked_at = self._kept_at = -math.inf
+        self._interval, self._unlike_looks, self._is_doubted = 0.0, 0, False
 
-    @property
-    def in_doubt(self) -> bool:
-        return self._tolerance == _AFTER_A_GAP
+    def become(self, resident: str) -> None:
+        """On the owner's word."""
+        self.resident, self.distance = resident, 0.0
+        self.looks_to_enrol, self._interval = _LOOKS_TO_ENROL, 0.0
 
-    @property
-    def sure_name(self) -> str | None:
-        return None if self.in_doubt or self.is_presumed else self.name
+    def doubt(self) -> None:
+        """The picture has jolted, so look at once, and ask more of that look."""
+        self._pending, self._interval, self._is_doubted = None, 0.0, True
 
-    @property
-    def was_cut(self) -> bool:
-        return self._tolerance == _AFTER_A_CUT
+    def take_label(self, label: str | None, gallery: Gallery) -> None:
+        """On a person manager's word. An opt-out holds, whatever they are called later."""
+        known = gallery.by_id.get(self.resident or "")
+        if not (known and known.excluded):
+            self.is_someone_else = bool(self.label and label and label != self.label)
+            resident = gallery.get(label or "")
+            self.label, self.resident = label, resident.id if resident else None
 
-    def note_cut(self) -> None:
-        """The face changed at a stroke, as when two tracks swap."""
-        self._tolerance = min(self._tolerance, _AFTER_A_CUT)
-
-    def note_gap(self) -> None:
-        """Anyone may have taken this place meanwhile, so nothing holds until the next look."""
-        self._tolerance = _AFTER_A_GAP
-
-    def become(self, name: str | None, anchor: np.ndarray | None = None) -> None:
-        self.name, self._anchor, self._tolerance = name, anchor, _UNDISTURBED
-        self.distance, self._unlike_looks, self.is_presumed = 0.0, 0, False
-        self._looks.clear()
-
-    def consider(self, look: np.ndarray, is_plain: bool, gallery: Gallery) -> None:
-        if self.name and self._keeps_name(self.name, look, is_plain, gallery):
+    def see(
+        self, face: TrackedFace, now: float, recogniser: Recogniser | None, keeps_chips: bool
+    ) -> None:
+        """Keep a chip, and start a look, if either is due. Only a new mesh is worth one."""
+        if face.cues is self._cues:
             return
-        is_continued = self._looks and distance(self._looks[-1], look) <= self._tolerance
-        if self.name or not is_continued:
-            self.become(None)
-            self.cleared = False
-        self._tolerance = _UNDISTURBED
-        self._looks.append(look)
-        mean = np.mean(self._looks, axis=0)
-        if name := gallery.match(mean):
-            self.become(name, look)
-            self.cleared, self.distance = True, gallery.distances(mean)[name]
-        else:
-            clear = _SUSPECT if self.cleared else _CLEAR_IF_PLAIN if is_plain else _CLEAR_OTHERWISE
-            self.cleared = min(map(gallery.from_opt_outs, (look, mean))) > clear
+        self._cues = face.cues
+        looks = recogniser and not self._pending and now - self._looked_at >= self._interval
+        keeps = keeps_chips and now - self._kept_at >= _CHIP_SECONDS
+        if not ((looks or keeps) and (chip := Chip.of(face))):
+            return
+        if keeps and (chip.frontal or not any(one.frontal for one in self.chips)):
+            self.chips.append(chip)
+            self._kept_at = now
+        if looks and recogniser:
+            self._pending, self._looked_at = recogniser.start(chip), now
 
-    def _keeps_name(self, name: str, look: np.ndarray, is_plain: bool, gallery: Gallery) -> bool:
-        if self._anchor is None and not self.in_doubt:  # named before the face was first seen
-            self._anchor = look
-        distances = gallery.distances(look)
-        own = distances.get(name, math.inf)
-        anchored = math.inf if self._anchor is None else float(distance(self._anchor, look))
-        self.distance = min(own, anchored)
-        if gallery.match(look) not in (name, None):
+    def weigh_look(self, gallery: Gallery, wait: bool) -> Look | None:
+        """Take in the look that has finished, if any. Returns it if it is to be enrolled."""
+        if not (self._pending and (wait or self._pending.done())):
+            return None
+        look, self._pending = self._pending.result(), None
+        is_unlike = self._check_continuity(look, gallery)
+        # A face that gave nothing to go on may turn to the camera at any moment.
+        is_settled = (self.resident or look.chip.is_plain) and not self.looks_to_enrol
+        latest = 0 if is_unlike else _LATEST_SECONDS if is_settled else _CHIP_SECONDS
+        self._interval = min(max(2 * self._interval, _SOONEST_SECONDS), latest)
+        if is_unlike:
+            self.is_cleared = False
+            return None
+        self._looks.append(look)
+        if not self.resident:
+            self._judge(gallery)
+        elif self.looks_to_enrol and not self.is_someone_else:
+            self.looks_to_enrol -= look.chip.frontal
+            return look
+        return None
+
+    def reconsider(self, gallery: Gallery) -> None:
+        """The residents have changed."""
+        if not self.resident:
+            self.is_cleared, self._interval = False, 0.0
+            if self._looks:
+                self._judge(gallery)
+
+    def _judge(self, gallery: Gallery) -> None:
+        look, mean = self._looks[-1], np.mean([one.embedding for one in self._looks], axis=0)
+        if resident := gallery.match(mean):
+            self.resident, self.distance = resident.id, resident.distance_to(mean)
+            self._interval = _LATEST_SECONDS / 2
+            return
+        away = min(map(gallery.from_opt_outs, (look.embedding, mean)))
+        if self.is_cleared:
+            self.is_cleared = away > ALIKE
+        elif look.is_clear:
+            self.is_cleared = away > (_CLEAR_IF_PLAIN if look.chip.is_plain else _CLEAR_OTHERWISE)
+
+    def _check_continuity(self, look: Look, gallery: Gallery) -> bool:
+        """Whether the look is evidence that somebody else has taken this track over."""
+        resident = gallery.by_id.get(self.resident or "")
+        earlier = [float(distance(one.embedding, look.embedding)) for one in self._looks]
+        own = min([resident.distance_to(look.embedding) if resident else math.inf, *earlier])
+        if own == math.inf:
             return False
-        if name in gallery.opt_outs:  # a hand or a grimace must not lift it
-            if self.distance <= UNLIKE:
-                self._unlike_looks = 0
-            elif is_plain:
-                self._unlike_looks += 1
-            return self._unlike_looks < _LOOKS_TO_LIFT_AN_OPT_OUT
-        nearest_opt_out = gallery.from_opt_outs(look)
-        if self.distance <= min(self._tolerance, nearest_opt_out):
-            self._tolerance, self.is_presumed = _UNDISTURBED, False
-            return True
-        # A quick turn looks like a cut, and unlike any template. The next plain look settles it.
-        may_have_turned = self.was_cut and not is_plain
-        self.is_presumed = may_have_turned and self.distance <= min(_UNDISTURBED, nearest_opt_out)
-        return self.is_presumed
+        if resident and resident.excluded:  # a hand or a grimace must not lift an opt-out
+            limit, needed = UNLIKE, _LOOKS_TO_LIFT_AN_OPT_OUT
+        else:
+            limit, needed = (ALIKE, 1) if self._is_doubted else (_STILL_THE_SAME, _LOOKS_TO_DISOWN)
+            rival = gallery.nearest(look.embedding, min(own, ALIKE))
+            if resident and rival and rival is not resident:
+                self.is_someone_else = rival.excluded or rival is gallery.match(look.embedding)
+        # A turned or small face is unlike any other, so it says nothing either way.
+        if not (look.is_clear and look.chip.is_plain):
+            return False
+        self._unlike_looks = self._unlike_looks + 1 if own > limit else 0
+        self.is_someone_else |= self._unlike_looks >= needed
+        self._is_doubted = False
+        return own > limit

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from affect_node.errors import AffectError
-from affect_node.estimation.quality import picture_quality, pose_quality
-from affect_node.face.reader import FaceSample
-from affect_node.residents.chip import FramedFace
-from affect_node.residents.gallery import ALIKE, UNLIKE, distance
+from affect_node.estimation.context import Context
+from affect_node.residents.chip import Chip
+from affect_node.residents.distance import ALIKE, UNLIKE, distance
 from affect_node.residents.model import Embedder
 from affect_node.scene import Scene
 from affect_node.scene.view import Reports, View
@@ -23,7 +22,8 @@ _BYSTANDER = 0.5  # a face that is this much narrower than the largest is in the
 
 @dataclass(frozen=True)
 class Portrait:
-    sample: FaceSample
+    crop: np.ndarray
+    context: Context
     view: np.ndarray | None  # the embedding of a frontal face
 
 
@@ -49,18 +49,10 @@ class Portraits:
         ((seen, face),) = faces
         is_due = face.cues is not self._cues and now - self._viewed_at >= _VIEW_SECONDS
         self._cues, view = face.cues, None
-        if is_due and (framed := FramedFace.of(face)) and framed.frontal:
-            view, self._viewed_at = self._embed(framed.chip()), now
+        if is_due and (chip := Chip.of(face)) and chip.frontal:
+            view, self._viewed_at = self._embed(chip.pixels), now
         assert face.crop is not None
-        sample = FaceSample(
-            seen.id,
-            face.crop,
-            quality=picture_quality(face, face.crop),
-            head=face.cues.head if face.cues else None,
-            speaking=bool(face.cues and face.cues.speaking),
-            facing=pose_quality(face),
-        )
-        return Portrait(sample, view)
+        return Portrait(face.crop, Context.of(face, face.crop, seen.may_be_still), view)
 
 
 def one_persons_views(views: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,17 +1,25 @@
 """Steering the household from outside: its services, its input topics, and its status."""
 
 import json
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.task import Future as ExecutorFuture
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from affect_node.errors import AffectError
+from affect_node.household import Household, requests
+from affect_node.household.status import status_of
 from affect_node.ros.outputs import LATCHED
 from affect_node.ros.pipeline import Pipeline
+
+Request = Callable[[Household], Future[str]]
 
 _LONGEST_MESSAGE = 128
 _DEPTH = 20
@@ -19,96 +27,116 @@ _DEPTH = 20
 
 class Controls:
     def __init__(self, node: Node, pipeline: Pipeline) -> None:
-        self._node, self._lock = node, pipeline.lock
-        assert pipeline.household.learner
-        self._household = pipeline.household
-        self._learner, self._people = pipeline.household.learner, pipeline.perceiver.people
+        self._node, self._lock, self._household = node, pipeline.lock, pipeline.household
         self._last_request: dict[str, Any] | None = None
         self._published: dict[str, Any] = {}
         self._status = node.create_publisher(String, "~/learning", LATCHED)
-        services = {"retrain": self._retrain, "rollback": self._roll_back, "erase": self._erase}
+        self._waiting: deque[tuple[Future[str], Callable[[bool, str], None]]] = deque()
+        self._finished = node.create_guard_condition(self._answer)
+        services = {
+            "retrain": requests.retrain,
+            "rollback": requests.roll_back,
+            "erase": self._erase,
+        }
+        group = ReentrantCallbackGroup()  # so that frames arrive while a service waits for the disk
         self._services = [
-            node.create_service(Trigger, f"~/{name}", partial(self._serve, action))
-            for name, action in services.items()
+            node.create_service(Trigger, f"~/{name}", self._server(request), callback_group=group)
+            for name, request in services.items()
         ]
-        topics = {
-            "remember": self._remember,
-            "forget": self._household.forget,
-            "teach": self._teach,
-            "exclude": self._household.exclude,
+        topics: dict[str, Callable[[Household, str], Future[str]]] = {
+            "remember": lambda household, text: requests.remember(household, *_addressed(text)),
+            "teach": lambda household, text: requests.teach(household, *_addressed(text)),
+            "exclude": requests.exclude,
+            "forget": requests.forget,
         }
         self._subscriptions = [
-            node.create_subscription(String, f"~/{name}", self._listener(name, action), _DEPTH)
-            for name, action in topics.items()
+            node.create_subscription(String, f"~/{name}", self._listener(name, request), _DEPTH)
+            for name, request in topics.items()
         ]
-        self.publish_status()
+        self.publish_status(wait=True)
 
-    def publish_status(self) -> None:
-        """Only when it has changed."""
-        status = self._household.status() | {"last_request": self._last_request}
+    def ask(self, request: Request, answered: Callable[[bool, str], None]) -> None:
+        """The one path of every request. Answers come in order, on the executor's thread, once
+        the change is on disk."""
+        try:
+            with self._lock:
+                future = request(self._household)
+        except AffectError as error:
+            future = Future()
+            future.set_exception(error)
+        self._waiting.append((future, answered))
+        future.add_done_callback(lambda _: self._finished.trigger())
+
+    async def outcome(self, request: Request) -> tuple[bool, str]:
+        """`ask`, for a service."""
+        outcome = ExecutorFuture(executor=self._node.executor)
+        self.ask(request, lambda *answer: outcome.set_result(answer))
+        return await outcome
+
+    def publish_status(self, wait: bool = False) -> None:
+        """Only when it has changed. Unless told to `wait`, not while a frame is being read."""
+        if not self._lock.acquire(wait):
+            return
+        try:
+            self._household.catch_up()
+            status = status_of(self._household) | {"last_request": self._last_request}
+        finally:
+            self._lock.release()
         if status == self._published:
             return
-        if (last := status["last_round"]) and status["rounds"] != self._published.get("rounds"):
+        if (last := status["last_round"]) and last != self._published.get("last_round"):
             self._node.get_logger().info(f"round {status['rounds']}: {last['verdict']}")
         self._published = status
         self._status.publish(String(data=json.dumps(status)))
 
     def close(self) -> None:
+        for future, _ in self._waiting:
+            future.exception()  # waits, so that nothing is triggered once it is destroyed
+        self._answer()
         for service in self._services:
             self._node.destroy_service(service)
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
+        self._node.destroy_guard_condition(self._finished)
         self._node.destroy_publisher(self._status)
 
-    def _retrain(self) -> str:
-        self._learner.retrain()
-        return "a round has started"
+    def _answer(self) -> None:
+        while self._waiting and self._waiting[0][0].done():
+            future, answered = self._waiting.popleft()
+            error = future.exception()
+            answered(not error, str(error or future.result()))
+            self.publish_status(wait=True)
 
-    def _roll_back(self) -> str:
-        self._learner.roll_back()
-        return f"version {self._household.model_version} is in use"
-
-    def _erase(self) -> str:
+    def _erase(self, household: Household) -> Future[str]:
         self._last_request = None
-        self._household.erase()
-        return "erased; the factory model is in use"
+        return requests.erase(household)
 
-    def _remember(self, text: str) -> str:
-        return self._household.remember(*self._addressed(text))
+    def _server(self, request: Request) -> Callable:
+        async def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            response.success, response.message = await self.outcome(request)
+            return response
 
-    def _teach(self, text: str) -> str:
-        return self._household.teach(*self._addressed(text))
+        return serve
 
-    def _addressed(self, text: str) -> tuple[str, str]:
-        """Of `who:what`, or of `what` alone, which is for the person in focus."""
-        named, _, what = text.rpartition(":")
-        if not (who := named.strip() or self._people.focus):
-            raise AffectError("nobody is in focus")
-        return who, what
+    def _listener(
+        self, topic: str, request: Callable[[Household, str], Future[str]]
+    ) -> Callable[[String], None]:
+        def checked(text: str, household: Household) -> Future[str]:
+            if len(text) > _LONGEST_MESSAGE:
+                raise AffectError(f"the message is longer than {_LONGEST_MESSAGE} characters")
+            return request(household, text.strip())
 
-    def _serve(
-        self, action: Callable[[], str], _: Trigger.Request, response: Trigger.Response
-    ) -> Trigger.Response:
-        response.success, response.message = self._attempt(action)
-        self.publish_status()
-        return response
-
-    def _listener(self, topic: str, action: Callable[[str], str]) -> Callable[[String], None]:
-        def listen(message: String) -> None:
-            text = message.data[:_LONGEST_MESSAGE]
-            accepted, reason = False, f"the message is longer than {_LONGEST_MESSAGE} characters"
-            if text == message.data:
-                accepted, reason = self._attempt(partial(action, text.strip()))
+        def answered(text: str, accepted: bool, reason: str) -> None:
             fate = {"topic": topic, "text": text, "accepted": accepted, "reason": reason}
             self._last_request = fate
-            self._published["last_request"] = None  # a repeated request is answered again
-            self.publish_status()
+            self._published = self._published | {"last_request": None}  # a repeat is answered too
 
-        return listen
+        return lambda message: self.ask(
+            partial(checked, message.data), partial(answered, message.data[:_LONGEST_MESSAGE])
+        )
 
-    def _attempt(self, action: Callable[[], str]) -> tuple[bool, str]:
-        try:
-            with self._lock:
-                return True, action()
-        except (AffectError, OSError) as error:
-            return False, str(error)
+
+def _addressed(text: str) -> tuple[str, str]:
+    """Of `who:what`, or of `what` alone."""
+    who, _, what = text.rpartition(":")
+    return who.strip(), what

@@ -6,6 +6,8 @@ from dataclasses import replace
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from affect_node.household.consent import counted
+from affect_node.household.status import problem_of
 from affect_node.ros.inputs import Inputs
 from affect_node.ros.pipeline import Pipeline
 from affect_node.ros.traffic import Traffic
@@ -42,7 +44,9 @@ class Diagnostics:
     def _log_news(self, pipeline: Pipeline, inputs: Inputs) -> None:
         """Say once, for those who read only the log, what nothing else logs."""
         silence = _silence(pipeline, inputs) or inputs.what_is_missing()
-        problems = {pipeline.household.problem, silence or _camera_fault(pipeline, inputs)} - {""}
+        problems = {problem_of(pipeline.household), silence or _camera_fault(pipeline, inputs)} - {
+            ""
+        }
         for problem in problems - self._logged:
             self._node.get_logger().warning(problem)
         self._logged = problems
@@ -62,8 +66,9 @@ class Diagnostics:
             "frames_dropped": pipeline.backlog.dropped,
             "frames_undecodable": traffic.undecodable.count,
             "errors": traffic.crashed.count,
-            "learning_state": pipeline.household.state,
-            "model_version": pipeline.household.model_version,
+            "learning_state": pipeline.household.learner.state,
+            "model_version": pipeline.household.roster.version,
+            "withheld": pipeline.withheld,
         }
 
 
@@ -82,8 +87,10 @@ def _verdict(pipeline: Pipeline | None, inputs: Inputs | None) -> tuple[bytes, s
         return ERROR, "images arrive, but none is answered"
     if fault := inputs.what_is_missing() or _camera_fault(pipeline, inputs):
         return WARN, fault
-    if pipeline.household.problem:
-        return WARN, pipeline.household.problem
+    if problem := problem_of(pipeline.household):
+        return WARN, problem
+    if pipeline.withheld:
+        return OK, f"running; {counted(pipeline.withheld, pipeline.household.why_withheld)}"
     return (OK, "running") if traffic.answered else (WARN, f"waiting for {inputs.topic}")
 
 

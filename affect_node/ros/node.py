@@ -144,6 +144,9 @@ class AffectNode(LifecycleNode):
         if self._pipeline and self._controls:
             self._pipeline.tick()
             self._controls.publish_status()
+            if failure := self._pipeline.household.keeper.failure:
+                self.get_logger().fatal(failure)
+                sys.exit(1)  # its opt-outs can no longer be honoured
 
     def _report_health(self) -> None:
         self._diagnostics.publish(self._pipeline, self._inputs, self._failure)

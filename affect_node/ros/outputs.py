@@ -45,7 +45,7 @@ class Answer:
     def shown(self) -> np.ndarray:
         """The image without the withheld, who may be inside someone else's crop."""
         assert self.image is not None
-        return blanked(self.image, self.result.withheld)
+        return blanked(self.image, self.result.blanked)
 
 
 class Output(Protocol):

@@ -37,6 +37,7 @@ class Pipeline:
         self.traffic = Traffic()
         self.backlog: Backlog[Delivery] = Backlog()
         self.blindness = Blindness()
+        self.withheld = 0  # in the latest frame
         self._node, self._log = node, node.get_logger()
         self._limit = RateLimit(settings.max_rate)
         self._last_header: HeaderMessage | None = None  # None once every track has ended
@@ -44,9 +45,8 @@ class Pipeline:
         self._hri: Output | None = None
         cv2.setNumThreads(settings.threads)
         with ExitStack() as held:
-            state_folder = settings.state_folder(node.get_fully_qualified_name())
             self.household = held.enter_context(
-                closing(Household(settings, state_folder, True, live=True))
+                closing(Household(settings, settings.state_folder, learn=True, live=True))
             )
             self.perceiver = Perceiver(settings, self.household)
             self._topics = held.enter_context(closing(Outputs(node)))
@@ -55,9 +55,8 @@ class Pipeline:
             held.callback(self._speak_ros4hri, False)
             self.close = held.pop_all().close
         return_freed_memory()
-        self._log.info(
-            f"face model version {self.household.model_version}; state in {state_folder}"
-        )
+        version, folder = self.household.roster.version, self.household.keeper.folder
+        self._log.info(f"face model version {version}; state in {folder}")
 
     @property
     def timeout(self) -> float:
@@ -145,6 +144,7 @@ class Pipeline:
             for output in self._outputs:
                 output.publish(answer)
             self._last_header, self._is_silent = header, False
+            self.withheld = result.withheld
             now = self.traffic.answered_at = time.monotonic()
             self.household.tick(now)  # under overload, `tick` gets no turn
         self.blindness.look(view.image, any(person.face for person in result.people), now)
@@ -152,7 +152,7 @@ class Pipeline:
         self.traffic.seconds_of_delay += self.traffic.answered_at - received_at
 
     def _fall_silent(self) -> None:
-        self._is_silent = True
+        self._is_silent, self.withheld = True, 0
         self.perceiver.interrupt()
         self._publish_nobody()
 
@@ -160,7 +160,7 @@ class Pipeline:
         """Those who were there get their `left`, stamped with the last frame."""
         if self._last_header:
             self.perceiver.reset()
-            self._topics.announce(self.perceiver.people.take_events(), self._last_header)
+            self._topics.announce(self.household.take_events(), self._last_header)
             self._last_header = None
 
     def _publish_nobody(self) -> None:

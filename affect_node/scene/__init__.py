@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from affect_node.scene.body import TrackedBody
 from affect_node.scene.faces import TrackedFace, face_source
 from affect_node.scene.found_bodies import FoundBodies
@@ -21,6 +23,7 @@ class Scene:
         self._bodies = _body_source(settings, names)
         self.ids: set[str] = set()  # of everyone in view, and of those who may come back
         self._follows_on = False
+        self.apply(settings)
 
     def reset(self) -> None:
         self._faces.reset()
@@ -38,6 +41,20 @@ class Scene:
     def apply(self, settings: Settings) -> None:
         """Take the settings that can change while running."""
         self._faces.apply(settings)
+        regions = np.reshape(settings.ignore_regions, (-1, 4)).tolist()
+        self._ignored = [one for one in regions if one[2] > one[0] and one[3] > one[1]]
+
+    def split(self, seen: Sighting) -> Sighting:
+        """End an id that has passed to another person, and give that person's sighting a new one.
+
+        Another detector's ids stay as they are.
+        """
+        name = self._faces.rename(seen.id)
+        if isinstance(self._bodies, FoundBodies):
+            self._bodies.drop(seen.id)
+            seen = replace(seen, posture=None)
+        self.ids = self.ids - {seen.id} | {name}
+        return replace(seen, id=name)
 
     def observe(self, view: View, now: float) -> list[Sighting]:
         faces = self._faces.update(view, now)
@@ -57,7 +74,12 @@ class Scene:
         self._follows_on = True
         self.ids = set(self._faces.ids).union(*(sighting.ids for sighting in sightings))
         self.ids.update(self._bodies.ids if self._bodies else ())
-        return sightings
+        return [seen for seen in sightings if not self._is_ignored(seen, view)]
+
+    def _is_ignored(self, seen: Sighting, view: View) -> bool:
+        (left, top, width, height), size = seen.box, view.size
+        x, y = (left + width / 2) / size[0], (top + height / 2) / size[1]
+        return any(one[0] <= x <= one[2] and one[1] <= y <= one[3] for one in self._ignored)
 
 
 def _body_source(settings: Settings, names: Iterator[str]) -> FoundBodies | ReportedBodies | None:

@@ -19,7 +19,7 @@ from affect_node.vision.follower import GRACE_SECONDS, FaceFollower
 from affect_node.vision.framing import face_crop, face_filling
 from affect_node.vision.signs import Signs
 from affect_node.vision.square import Square
-from affect_node.vision.tracker import Track
+from affect_node.vision.tracker import FacePath
 from affect_node.vision.upright import Upright
 
 _MESH_SECONDS = 0.095  # between meshes of a reported face
@@ -83,7 +83,10 @@ class FoundFaces:
         """Keep an id for a face that may show where this body's head is."""
         self._follower.tracker.place(name, head, now)
 
-    def _tracked(self, track: Track, image: np.ndarray | None) -> TrackedFace:
+    def rename(self, name: str) -> str:
+        return self._follower.start_anew(name)
+
+    def _tracked(self, track: FacePath, image: np.ndarray | None) -> TrackedFace:
         signs = self._follower.signs(track.id)
         if image is None:
             return TrackedFace(track.face, None, None, signs.is_picture)
@@ -140,6 +143,10 @@ class ReportedFaces:
     def expect(self, name: str, head: Square, now: float) -> None:
         """The other detector names its faces by itself."""
 
+    def rename(self, name: str) -> str:
+        self._reported.pop(name, None)
+        return name
+
     def _read(self, one: _Reported, face: ReportedFace, view: View, now: float) -> TrackedFace:
         place = Square.around(*np.multiply(face.corners, view.size * 2)) if face.corners else None
         if face.in_sight and face.picture is not None:
@@ -183,13 +190,9 @@ def face_source(
 ) -> FoundFaces | ReportedFaces:
     finder = FaceFinder.load(settings.models_folder, settings.face_min_size, settings.threads)
     eyelids = Eyelids(settings.models_folder, settings.threads)
-    source: FoundFaces | ReportedFaces
     if settings.face_source == "camera":
-        source = FoundFaces(FaceFollower(finder, eyelids, names), crop_size)
-    else:
-        source = ReportedFaces(finder.examiner, eyelids, crop_size)
-    source.apply(settings)
-    return source
+        return FoundFaces(FaceFollower(finder, eyelids, names), crop_size)
+    return ReportedFaces(finder.examiner, eyelids, crop_size)
 
 
 def _rotation(settings: Settings) -> int | None:

@@ -42,6 +42,9 @@ class FoundBodies:
         self._search.reset()
         self._follows_on = False
 
+    def drop(self, name: str) -> None:
+        self._followed.pop(name, None)
+
     def update(
         self, view: View, faces: Mapping[str, Square], upright: float, now: float
     ) -> dict[str, TrackedBody]:

@@ -15,10 +15,10 @@ class Sighting:
     name: str | None = None  # a resident's, once the household is sure of it
     may_be_still: bool = False  # no frame led up to this one, and none may follow
 
-    @property
-    def outline(self) -> Withheld:
+    def outline(self, has_opted_out: bool) -> Withheld:
         angle = self.face.place.angle if self.face and self.face.place else 0.0
-        return Withheld(self.box, angle, self.posture.keypoints if self.posture else None)
+        keypoints = self.posture.keypoints if self.posture else None
+        return Withheld(self.box, angle, keypoints, has_opted_out)
 
     @property
     def ids(self) -> set[str]:

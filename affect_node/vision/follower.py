@@ -13,7 +13,7 @@ from affect_node.vision.finder import FaceFinder
 from affect_node.vision.patch import Patch
 from affect_node.vision.signs import Signs
 from affect_node.vision.square import Square
-from affect_node.vision.tracker import Track, Tracker
+from affect_node.vision.tracker import FacePath, Tracker
 
 GRACE_SECONDS = 0.4  # how long a face counts as there after it was last seen
 # Between meshes of one face.
@@ -50,6 +50,11 @@ class FaceFollower:
 
     def signs(self, name: str) -> Signs:
         return self._followed[name].signs
+
+    def start_anew(self, name: str) -> str:
+        """Follow whoever has this id now under a new one, with nothing known of them."""
+        self._followed.pop(name, None)
+        return self.tracker.rename(name)
 
     def update(
         self, image: np.ndarray | None, now: float, focus: str | None = None, hurried: bool = False
@@ -124,7 +129,12 @@ class FaceFollower:
             self.finder.upright.update(self._voters(now), now)
 
     def _look_for(
-        self, image: np.ndarray, track: Track, place: Square | None, known: list[Square], now: float
+        self,
+        image: np.ndarray,
+        track: FacePath,
+        place: Square | None,
+        known: list[Square],
+        now: float,
     ) -> Sight | None:
         one, examiner = self._followed[track.id], self.finder.examiner
         guess, waited = place or track.expected(now), now - one.looked_at

@@ -24,7 +24,7 @@ _WORST_MISMATCH = 6.0
 
 
 @dataclass
-class Track:
+class FacePath:
     id: str
     face: Square
     seen_at: float  # the face or, failing that, the body
@@ -116,7 +116,7 @@ class Track:
 
 class Tracker:
     def __init__(self, names: Iterator[str]) -> None:
-        self.tracks: dict[str, Track] = {}
+        self.tracks: dict[str, FacePath] = {}
         self._names = names
 
     def update(
@@ -160,16 +160,22 @@ class Tracker:
                 track.check(image, [*followed.values(), *faces], view_moved_at, now)
         return named
 
-    def place(self, name: str, head: Square, now: float) -> Track:
-        track = self.tracks.get(name) or self.tracks.setdefault(name, Track(name, head, now))
+    def place(self, name: str, head: Square, now: float) -> FacePath:
+        track = self.tracks.get(name) or self.tracks.setdefault(name, FacePath(name, head, now))
         track.move_to(head, now)
         return track
+
+    def rename(self, name: str) -> str:
+        new = self._name()
+        if old := self.tracks.pop(name, None):
+            self.tracks[new] = FacePath(new, old.face, old.seen_at, old.face_seen_at)
+        return new
 
     def resume(self, stalled_at: float, now: float) -> None:
         """After a gap in the frames, only its look can give a face its id back."""
         stall = now - stalled_at
         self.tracks = {
-            name: Track(
+            name: FacePath(
                 name,
                 track.face,
                 track.seen_at + stall,

@@ -20,7 +20,7 @@ def draw_overlay(image: np.ndarray | None, result: Result) -> np.ndarray:
     """A new BGR picture. Without an image, the background is plain."""
     shape = result.height, result.width, 3
     canvas = np.full(shape, 60, np.uint8) if image is None else image
-    canvas = blanked(canvas, result.withheld) if result.withheld else canvas.copy()
+    canvas = blanked(canvas, result.blanked) if result.blanked else canvas.copy()
     for person in result.people:
         _draw_skeleton(canvas, person)
     for person in sorted(result.people, key=lambda person: person.box[2]):  # the nearest on top

@@ -5,6 +5,7 @@ from itertools import chain
 import cv2
 import numpy as np
 import pytest
+from actors import faded
 from footage import portrait, room, video
 from shared_data import shared
 
@@ -60,8 +61,9 @@ def test_the_focus_goes_to_who_attends_and_else_to_the_nearest(perceiver):
 
 def test_a_visit_gives_each_event_once_and_a_glance_away_none(perceiver):
     facing, away = room((sitter(0), 0, 0)), room((sitter(60), 0, 0))
-    spells = ((facing, 15), (away, 4), (facing, 10), (away, 25), (room(), 70))
-    results = play(perceiver, chain(*([frame] * count for frame, count in spells)))
+    turn = faded(facing, away, hold=0)
+    glance, leaving = [*turn, away, *turn[::-1]], [*turn, *[away] * 21, *[room()] * 70]
+    results = play(perceiver, chain([facing] * 15, glance, [facing] * 5, leaving))
     told = events(results, "arrived", "attending", "looked_away", "left")
     assert [event.event for event in told] == ["arrived", "attending", "looked_away", "left"]
     assert len({event.id for event in told}) == 1

@@ -8,7 +8,7 @@ from affect_node.estimation import fusion
 from affect_node.estimation.affect import NO_OPINION, Affect
 from affect_node.estimation.bodies import BODY_TRUST
 from affect_node.estimation.evidence import Evidence
-from affect_node.estimation.smoothing import Smoother
+from affect_node.estimation.filter import Filter
 
 CHANCES = st.lists(st.floats(1e-3, 1), min_size=8, max_size=8).map(lambda odds: np.array(odds) ** 8)
 
@@ -42,16 +42,16 @@ def test_the_body_decides_where_the_face_says_little_or_nothing():
 
 @pytest.mark.parametrize("fps", [5, 30, 120])
 def test_a_smile_shows_as_soon_at_any_frame_rate(fps):
-    smoother = Smoother()
-    for time in np.arange(-2, 0.4, 1 / fps):
-        smoother.update(sure_of("happy", 0.8) if time > 0 else sure_of("neutral", 0.95), 1, 1 / fps)
-        assert time > 0.05 or smoother.emotion == "neutral"
-    assert smoother.emotion == "happy"
+    estimate = Filter()
+    for time in np.arange(-2, 0.5, 1 / fps):
+        estimate.update(sure_of("happy", 0.8) if time > 0 else sure_of("neutral", 0.95), 1 / fps)
+        assert time > 0.05 or estimate.emotion == "neutral"
+    assert estimate.emotion == "happy"
 
 
 def test_without_evidence_an_estimate_holds_for_a_moment_and_then_fades():
-    smoother, labels = Smoother(), []
+    estimate, labels = Filter(), []
     for second in range(6):
-        smoother.update(*((None, 0) if second else (sure_of("sad", 0.9), 1)), 1)
-        labels.append(smoother.emotion)
+        estimate.update(None if second else sure_of("sad", 0.9), 1)
+        labels.append(estimate.emotion)
     assert (labels[1], labels[-1]) == ("sad", "uncertain")

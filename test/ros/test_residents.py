@@ -45,7 +45,7 @@ def test_an_opt_out_outlasts_a_stall_and_a_restart_until_it_is_erased(robot):
     robot.repeat(lambda: robot.send(frame), until=lambda: robot.heard["debug_image"])
     face = slice(100, 170), slice(150, 210)
     assert robot.latest("debug_image")[face].std(axis=(0, 1)).max() < 1 < frame[face].std()
-    assert names(robot.play(clip(9)[:3], start=300, fps=10)[-1:]) == [None]
+    assert robot.play(clip(9)[:3], start=300, fps=10)[-1]["withheld"] == 1
 
     assert robot.call("erase").success
     assert names(robot.play(clip(7)[:1], start=400)) == [None]

@@ -246,7 +246,7 @@ def test_a_withheld_face_is_blank_in_her_neighbour_s_crop(hri, robot):
     chances = dict.fromkeys(CATEGORIES, 0.125)
     face = Face("sad", 0.9, 0.0, 0.0, 0.0)
     neighbour = Person("next", (0, 0, 479, 479), "sad", 0.9, 0.0, 0.0, chances, face)
-    result = Result(640, 480, 0, "next", [neighbour], withheld=[Withheld((80, 60, 100, 100))])
+    result = Result(640, 480, 0, "next", [neighbour], blanked=[Withheld((80, 60, 100, 100))])
     answer = Answer(result, Header(), image, Lens.nominal(640, 480), "")
     topic = f"{FACES}/next/cropped"
     robot.listen(topic, Image, read=lambda message: np.reshape(message.data, (128, 128, 3)))

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from affect_node.face.degrade import DEGRADATIONS, noisy, to_bytes
 
-_POOR_CAMERA_SHARE = 0.3
+_POOR_CAMERA_SHARE = 0.45
 
 
 def random_view(face: np.ndarray, rng: Generator, occluded_share: float = 0.0) -> np.ndarray:
@@ -18,7 +18,7 @@ def random_view(face: np.ndarray, rng: Generator, occluded_share: float = 0.0) -
         view[top : top + height, left : left + width] = rng.integers(30, 220)
     if rng.random() < _POOR_CAMERA_SHARE:
         steps = list(DEGRADATIONS.values())
-        for index in sorted(rng.choice(len(steps), rng.integers(1, 3), replace=False)):
+        for index in sorted(rng.choice(len(steps), rng.integers(1, 4), replace=False)):
             view = steps[index](view, rng.random(), rng)
     return view
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-_MOST_YAW, _MOST_PITCH = 45, 18  # degrees; beyond them, too much of the head was never seen
+_MOST_YAW, _MOST_PITCH = 45, 27  # degrees; beyond them, too much of the head was never seen
 _STEP = 3
 
 
