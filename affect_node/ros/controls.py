@@ -20,6 +20,8 @@ from affect_node.ros.outputs import LATCHED
 from affect_node.ros.pipeline import Pipeline
 
 Request = Callable[[Household], Future[str]]
+_Call = Callable[[Any, Household], Future[str]]  # given a service's request message
+_Services = dict[str, tuple[type, _Call]]
 
 _LONGEST_MESSAGE = 128
 _DEPTH = 20
@@ -33,15 +35,17 @@ class Controls:
         self._status = node.create_publisher(String, "~/learning", LATCHED)
         self._waiting: deque[tuple[Future[str], Callable[[bool, str], None]]] = deque()
         self._finished = node.create_guard_condition(self._answer)
-        services = {
-            "retrain": requests.retrain,
-            "rollback": requests.roll_back,
-            "erase": self._erase,
+        services: _Services = {
+            "retrain": (Trigger, lambda _, household: requests.retrain(household)),
+            "rollback": (Trigger, lambda _, household: requests.roll_back(household)),
+            "erase": (Trigger, lambda _, household: self._erase(household)),
         }
+        if pipeline.has_affect_msgs:
+            services |= _typed_services()
         group = ReentrantCallbackGroup()  # so that frames arrive while a service waits for the disk
         self._services = [
-            node.create_service(Trigger, f"~/{name}", self._server(request), callback_group=group)
-            for name, request in services.items()
+            node.create_service(kind, f"~/{name}", self._server(request), callback_group=group)
+            for name, (kind, request) in services.items()
         ]
         topics: dict[str, Callable[[Household, str], Future[str]]] = {
             "remember": lambda household, text: requests.remember(household, *_addressed(text)),
@@ -111,9 +115,9 @@ class Controls:
         self._last_request = None
         return requests.erase(household)
 
-    def _server(self, request: Request) -> Callable:
-        async def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-            response.success, response.message = await self.outcome(request)
+    def _server(self, call: _Call) -> Callable:
+        async def serve(message: Any, response: Any) -> Any:
+            response.success, response.message = await self.outcome(partial(call, message))
             return response
 
         return serve
@@ -122,9 +126,7 @@ class Controls:
         self, topic: str, request: Callable[[Household, str], Future[str]]
     ) -> Callable[[String], None]:
         def checked(text: str, household: Household) -> Future[str]:
-            if len(text) > _LONGEST_MESSAGE:
-                raise AffectError(f"the message is longer than {_LONGEST_MESSAGE} characters")
-            return request(household, text.strip())
+            return request(household, _checked(text))
 
         def answered(text: str, accepted: bool, reason: str) -> None:
             fate = {"topic": topic, "text": text, "accepted": accepted, "reason": reason}
@@ -134,6 +136,35 @@ class Controls:
         return lambda message: self.ask(
             partial(checked, message.data), partial(answered, message.data[:_LONGEST_MESSAGE])
         )
+
+
+def _typed_services() -> _Services:
+    from affect_msgs.srv import Exclude, Forget, Remember, Teach
+
+    def remember(call: Any, household: Household) -> Future[str]:
+        return requests.remember(household, _checked(call.person), _checked(call.name))
+
+    def teach(call: Any, household: Household) -> Future[str]:
+        start, end = (stamp.sec + stamp.nanosec / 1e9 for stamp in (call.start, call.end))
+        if end and not start:  # which would teach all that is held
+            raise AffectError("give a start with the end, or neither for the last two seconds")
+        return requests.teach(household, _checked(call.person), _checked(call.category), start, end)
+
+    def about_a_person(request: Callable[[Household, str], Future[str]]) -> _Call:
+        return lambda call, household: request(household, _checked(call.person))
+
+    return {
+        "remember": (Remember, remember),
+        "teach": (Teach, teach),
+        "exclude": (Exclude, about_a_person(requests.exclude)),
+        "forget": (Forget, about_a_person(requests.forget)),
+    }
+
+
+def _checked(text: str) -> str:
+    if len(text) > _LONGEST_MESSAGE:
+        raise AffectError(f"the message is longer than {_LONGEST_MESSAGE} characters")
+    return text.strip()
 
 
 def _addressed(text: str) -> tuple[str, str]:

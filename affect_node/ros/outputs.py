@@ -1,7 +1,7 @@
 """The topics that say how people seem to feel, where they are, and what has just changed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -69,9 +69,9 @@ class Outputs:
         if self._people.get_subscription_count():
             record = answer.result.to_record(Header.of(answer.header))
             self._people.publish(String(data=json.dumps(record, allow_nan=False)))
+        self.announce(answer.result.events, answer.header)
         if self.typed:
             self.typed.publish(answer)
-        self.announce(answer.result.events, answer.header)
         if not (person := answer.result.person_in_focus):
             self.publish_nobody()
             return
@@ -84,14 +84,14 @@ class Outputs:
             pose = Pose(position=Point(x=x, y=y, z=z), orientation=turn)
             self._focus.publish(PoseStamped(header=answer.header, pose=pose))
 
-    def announce(self, events: Iterable[Event], header: HeaderMessage) -> None:
+    def announce(self, events: Sequence[Event], header: HeaderMessage) -> None:
         """Tersely, since `ros2 topic echo` cuts a string off at 128 characters."""
         for event in events:
             record = event.to_record(Header.of(header))
             line = json.dumps(record, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
             self._events.publish(String(data=line))
-            if self.typed:
-                self.typed.announce(record, header)
+        if self.typed:
+            self.typed.announce(events, Header.of(header))
 
     def publish_nobody(self) -> None:
         self._emotion.publish(String(data=NOBODY))

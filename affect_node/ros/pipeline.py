@@ -64,6 +64,10 @@ class Pipeline:
         rate = self.settings.max_rate
         return self.settings.camera_timeout + (1 / rate if rate else 0)
 
+    @property
+    def has_affect_msgs(self) -> bool:
+        return bool(self._topics.typed)
+
     @contextmanager
     def running(self) -> Iterator[None]:
         self.traffic, self.backlog, self.blindness = Traffic(), Backlog(), Blindness()
@@ -96,7 +100,7 @@ class Pipeline:
                 self._fall_silent()
             if silence > _LONGEST_STALL:
                 self._end_tracks()
-            self.household.tick(now)
+            self._catch_up(now)
         finally:
             self.lock.release()
 
@@ -146,10 +150,15 @@ class Pipeline:
             self._last_header, self._is_silent = header, False
             self.withheld = result.withheld
             now = self.traffic.answered_at = time.monotonic()
-            self.household.tick(now)  # under overload, `tick` gets no turn
+            self._catch_up(now)  # under overload, `tick` gets no turn
         self.blindness.look(view.image, any(person.face for person in result.people), now)
         self.traffic.answered += 1
         self.traffic.seconds_of_delay += self.traffic.answered_at - received_at
+
+    def _catch_up(self, now: float) -> None:
+        self.household.tick(now)
+        if self._topics.typed:
+            self._topics.typed.list_residents(self.household)
 
     def _fall_silent(self) -> None:
         self._is_silent, self.withheld = True, 0

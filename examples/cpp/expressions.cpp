@@ -1,60 +1,62 @@
-// Logs each change in each face's expression, from ROS4HRI's typed topics.
-// Run the node with `ros4hri.publish: true`.
+// Logs each change in how someone seems to feel.
+// Given a name, it also asks the node to remember the first stranger who attends.
 
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
 
-#include <hri_msgs/msg/expression.hpp>
-#include <hri_msgs/msg/ids_list.hpp>
+#include <affect_msgs/msg/event.hpp>
+#include <affect_msgs/srv/remember.hpp>
 #include <rclcpp/rclcpp.hpp>
 
-using hri_msgs::msg::Expression;
-using hri_msgs::msg::IdsList;
+using affect_msgs::msg::Event;
+using affect_msgs::srv::Remember;
 
 class Expressions : public rclcpp::Node
 {
 public:
-  Expressions()
-  : Node("expressions")
+  explicit Expressions(std::string newcomer)
+  : Node("expressions"), newcomer_(std::move(newcomer))
   {
-    tracked_ = create_subscription<IdsList>(
-      "/humans/faces/tracked", 1, [this](const IdsList & list) {follow(list);});
+    remember_ = create_client<Remember>("affect/remember");
+    events_ = create_subscription<Event>(
+      "affect/typed/events", 100, [this](const Event & event) {on_event(event);});
   }
 
 private:
-  using Subscription = rclcpp::Subscription<Expression>::SharedPtr;
-
-  // Ids come and go, and each has topics of its own.
-  void follow(const IdsList & list)
+  void on_event(const Event & event)
   {
-    std::map<std::string, Subscription> faces;
-    for (const auto & id : list.ids) {
-      faces[id] = faces_.count(id) ? faces_[id] : subscribe(id);
+    const auto & who = event.name.empty() ? event.id : event.name;
+    if (event.event == Event::EMOTION) {
+      RCLCPP_INFO(get_logger(), "%s seems %s", who.c_str(), event.emotion.c_str());
+    } else if (event.event == Event::ATTENDING && event.name.empty() && !newcomer_.empty()) {
+      remember(event.id);
     }
-    faces_ = std::move(faces);
   }
 
-  Subscription subscribe(const std::string & id)
+  void remember(const std::string & id)
   {
-    auto last = std::make_shared<std::string>();
-    return create_subscription<Expression>(
-      "/humans/faces/" + id + "/expression", 1, [this, id, last](const Expression & face) {
-        if (std::exchange(*last, face.expression) != face.expression) {
-          RCLCPP_INFO(
-            get_logger(), "%s seems %s, valence %+.2f", id.c_str(), last->c_str(), face.valence);
+    auto request = std::make_shared<Remember::Request>();
+    request->name = newcomer_;
+    request->person = id;
+    remember_->async_send_request(
+      request, [this](rclcpp::Client<Remember>::SharedFuture future) {
+        const auto response = future.get();
+        RCLCPP_INFO(get_logger(), "%s", response->message.c_str());
+        if (response->success) {
+          newcomer_.clear();
         }
       });
   }
 
-  rclcpp::Subscription<IdsList>::SharedPtr tracked_;
-  std::map<std::string, Subscription> faces_;
+  std::string newcomer_;
+  rclcpp::Client<Remember>::SharedPtr remember_;
+  rclcpp::Subscription<Event>::SharedPtr events_;
 };
 
 int main(int argc, char ** argv)
 {
-  rclcpp::init(argc, argv);
-  rclcpp::spin(std::make_shared<Expressions>());
+  const auto arguments = rclcpp::init_and_remove_ros_arguments(argc, argv);
+  rclcpp::spin(std::make_shared<Expressions>(arguments.size() > 1 ? arguments[1] : ""));
   rclcpp::shutdown();
 }

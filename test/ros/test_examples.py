@@ -9,7 +9,7 @@ from footage import video, video_path
 from geometry_msgs.msg import PointStamped
 from std_msgs.msg import String
 
-from affect_node.record import Event, Header
+from affect_msgs.msg import Resident, Residents
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -32,7 +32,7 @@ def test_the_companion_turns_to_a_sad_resident_but_no_stranger_and_greets_her_on
     footage = video("crying-then-smiling")
     eyes_open, crying = footage[:16:2], footage[55:90:3]
     robot.show(crying[0] * 0)
-    robot.wait(lambda: robot.node.count_subscribers("affect/events") == 2)
+    robot.wait(lambda: robot.node.count_subscribers("affect/typed/people"))
     robot.wait(lambda: robot.node.count_publishers("say"))
     clock = itertools.count(100, 0.2)
 
@@ -62,17 +62,16 @@ def test_the_companion_greets_once_in_each_low_spell(robot):
     companion = run_path(str(EXAMPLES / "sustained_sadness.py"))["Companion"]()
     said = []
     companion.speech.publish = said.append
-    for event, details, greetings in [
-        ("mood", {"mood": "low"}, 0),
-        ("attending", {}, 1),
-        ("looked_away", {}, 1),
-        ("attending", {}, 1),
-        ("mood", {"mood": "neutral"}, 1),
-        ("looked_away", {}, 1),
-        ("mood", {"mood": "low"}, 1),
-        ("attending", {}, 2),
+    for mood, attending, greetings in [
+        ("low", False, 0),
+        ("low", True, 1),
+        ("low", False, 1),
+        ("low", True, 1),
+        ("neutral", True, 1),
+        ("low", False, 1),
+        ("low", True, 2),
     ]:
-        record = Event(event, "abcde", "anna", details).to_record(Header(0, 0))
-        companion.on_event(String(data=json.dumps(record)))
+        anna = Resident(name="anna", in_view=True, attending=attending, mood=mood)
+        companion.on_residents(Residents(residents=[anna]))
         assert len(said) == greetings
     companion.destroy_node()

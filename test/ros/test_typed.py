@@ -32,6 +32,7 @@ FULL = record.Person(
     mood=record.Mood(0.3, 0.05),
 )
 PAIR = record.Interaction(("full", "bare"), "shaking_hands", 0.8)
+UNKNOWN = record.Withheld((50, 50, 9, 9))
 
 
 def as_json(value):
@@ -52,9 +53,7 @@ def as_json(value):
 
 
 def as_frame_record(message):
-    fields = as_json(message) | {"schema": record.SCHEMA}
-    del fields["withheld"]
-    return fields
+    return as_json(message) | {"schema": record.SCHEMA}
 
 
 def as_event_record(message):
@@ -65,7 +64,10 @@ def as_event_record(message):
 
 @pytest.mark.parametrize(
     "result",
-    [record.Result(640, 480, 3, "full", [FULL, BARE], [PAIR]), record.Result(1, 1, 0, None, [])],
+    [
+        record.Result(640, 480, 3, "full", [FULL, BARE], [PAIR], blanked=[UNKNOWN]),
+        record.Result(1, 1, 0, None, []),
+    ],
 )
 def test_a_message_has_the_record_s_fields_and_no_others(result):
     sent = serialize_message(to_message(msg.People, result.to_record(HEADER)))
