@@ -50,6 +50,9 @@ def check_installation(settings: Settings) -> Iterator[Finding]:
 
 
 def _interpreter(settings: Settings) -> str:
+    from affect_node.support.inference import check_cores
+
+    check_cores()
     learning = ("onnx",) if settings.learning_enabled else ()
     for library in (*_LIBRARIES, *learning):
         try:

@@ -12,7 +12,7 @@ from affect_node.errors import AffectError
 
 def doctor(
     image: Annotated[str | None, Option(help="The camera's topic, as for `ros2 launch`.")] = None,
-    namespace: Annotated[str, Option(help="The node's, which names its state folder.")] = "",
+    namespace: Annotated[str, Option(help="The node's, for a relative --image.")] = "",
     seconds: Annotated[
         float, Option(min=0.1, help="How long to wait for the camera, and then for an image.")
     ] = 6,
@@ -30,7 +30,7 @@ def doctor(
         try:
             with needing_ros():
                 from affect_node.ros.doctor import check_ros
-            yield from check_ros(settings, image, seconds)
+            yield from check_ros(settings, image, namespace, seconds)
         except AffectError as error:
             yield Finding("problem", "ROS", str(error))
 

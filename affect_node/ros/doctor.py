@@ -18,17 +18,21 @@ from affect_node.settings import Settings
 from affect_node.vision.decode import decode_message
 
 
-def check_ros(settings: Settings, image: str | None, seconds: float) -> Iterator[Finding]:
+def check_ros(
+    settings: Settings, image: str | None, namespace: str, seconds: float
+) -> Iterator[Finding]:
     """Silence is a problem on a topic that was named, and only a warning on the default one."""
     middleware = get_rmw_implementation_identifier()
     yield Finding("ok", "ROS", f"{os.environ.get('ROS_DISTRO', 'rclpy')} with {middleware}")
     if settings.uses_ros4hri:
         yield checked("hri_msgs", _hri_msgs)
+    rules = "-r", f"image:={image or 'image'}", "-r", f"__ns:=/{namespace.strip('/')}"
     try:
-        rclpy.init(args=["--ros-args", "-r", f"image:={image or 'image'}"])
+        rclpy.init(args=["--ros-args", *rules])
     except RuntimeError as error:
         raise AffectError(
-            f"ROS cannot start with --image {image}: is it a topic's name?"
+            f"ROS cannot start with --image {image} in the namespace {namespace!r}: "
+            "are they a topic's and a namespace's names?"
         ) from error
     node = rclpy.create_node("affect_doctor")
     try:

@@ -7,6 +7,7 @@ import threading
 
 from affect_node.errors import AffectError
 from affect_node.ros import needing_ros
+from affect_node.support.inference import check_cores
 
 
 def main() -> None:
@@ -14,6 +15,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with needing_ros():
+            check_cores()
             from affect_node.ros.node import serve
 
         serve(stopping)

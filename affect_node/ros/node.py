@@ -1,5 +1,6 @@
 """The lifecycle node. Configured, it has models and topics; active, it also watches the camera."""
 
+import os
 import sys
 import threading
 import traceback
@@ -153,7 +154,10 @@ class AffectNode(LifecycleNode):
 
 
 def serve(stopping: threading.Event) -> None:
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # such as a list that mixes 0 and 0.5 in a parameter file
+        raise AffectError(f"ROS refused its arguments: {' '.join(str(error).split())}") from error
     node = AffectNode()
     try:
         if node.parameters.autostart:
@@ -162,8 +166,17 @@ def serve(stopping: threading.Event) -> None:
                     sys.exit(1)  # no manager is there to try again, and the log has the remedy
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        while not stopping.is_set():
-            executor.spin_once()
+        _spin(executor, stopping)
     finally:
         node.destroy_node()
         rclpy.shutdown()
+
+
+def _spin(executor: SingleThreadedExecutor, stopping: threading.Event) -> None:
+    """Status 1 tells the launch file that another start is useless, so a crash has its own."""
+    try:
+        while not stopping.is_set():
+            executor.spin_once()
+    except Exception:
+        traceback.print_exc()
+        sys.exit(os.EX_SOFTWARE)

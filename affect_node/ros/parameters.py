@@ -17,7 +17,8 @@ from affect_node.settings import PARAMETERS, Settings, folder_named, is_meant_fo
 LIVE = {
     *("autostart", "image_transport", "image_reliability", "image_rotation", "camera_timeout"),
     *("max_rate", "face.min_size", "body.interactions", "ros4hri.publish"),
-    *("learning.enabled", "learning.period"),
+    *("learning.enabled", "learning.period", "learning.method", "residents.strangers"),
+    *("ignore_regions", "mood.low", "mood.high", "mood.seconds"),
 }
 
 

@@ -29,7 +29,13 @@ def test_each_problem_gets_its_remedy(robot, tmp_path):
         f"learning.state_dir={tmp_path / 'small.xml'}",
         "learning.enabled=false",
     ]
-    options = ["--image", f"{robot.namespace}/image", *(f"--set={fault}" for fault in faults)]
+    options = [
+        "--namespace",
+        robot.namespace,
+        "--image",
+        "image",
+        *(f"--set={fault}" for fault in faults),
+    ]
     robot.plug_in_camera(reliable=False)
     with subprocess.Popen(
         [sys.executable, "-m", "affect_node.cli", "doctor", "--seconds", "60", *options],

@@ -113,7 +113,7 @@ def test_every_parameter_works_away_from_its_default(hri, new_robot, tmp_path):
         )
 
 
-def test_two_cameras_share_no_topic_or_state_and_an_empty_room_teaches_nothing(new_robot, tmp_path):
+def test_two_cameras_share_no_topic_and_an_empty_room_teaches_nothing(new_robot):
     parameters = {"learning.state_dir": None, "body.source": "none"}
     hall, bedroom = (new_robot().plug_in_camera().start(parameters) for _ in range(2))
     noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
@@ -123,8 +123,6 @@ def test_two_cameras_share_no_topic_or_state_and_an_empty_room_teaches_nothing(n
     assert not any(record["people"] for record in bedroom.heard["people"])
     assert {record["width"] for record in hall.heard["people"]} == {256}
     assert "nothing new" in bedroom.call("retrain").message
-    folders = {folder.name for folder in (tmp_path / "ros" / "affect_node").iterdir()}
-    assert folders == {f"{robot.namespace[1:]}.affect" for robot in (hall, bedroom)}
 
 
 def test_a_missing_library_is_named_with_the_interpreter_that_lacks_it():

@@ -44,6 +44,20 @@ def test_parameters_take_effect_while_it_runs(robot):
     assert robot.show(CompressedImage(data=cv2.imencode(".png", portrait())[1].tobytes()))["people"]
 
 
+def test_regions_to_ignore_may_be_whole_numbers_and_change_while_it_runs(robot):
+    robot.start({"body.source": "none", "ignore_regions": [0, 0, 1, 1]})
+    assert not robot.show(portrait())["people"]
+    assert robot.set("ignore_regions", [0.0, 0.9, 0.1, 1.0]).successful
+    robot.repeat(lambda: robot.send(portrait()), lambda: robot.latest("people")["people"])
+    assert robot.set("residents.strangers", "withhold").successful
+    robot.repeat(lambda: robot.send(portrait()), lambda: robot.latest("people")["withheld"])
+
+
+def test_a_list_that_ros_refuses_stops_the_node_with_the_reason(robot):
+    assert robot.start({"ignore_regions": [0, 0, 0.5, 1]}).process.wait(60) == 1
+    assert "same type" in robot.log and "Traceback" not in robot.log
+
+
 def test_a_refused_set_of_parameters_changes_nothing(robot):
     robot.start({"body.source": "none"}).show(portrait())
     for name, value, reason in [
