@@ -35,6 +35,7 @@ def test_a_bag_gives_what_the_node_gives(robot, tmp_path):
     for n, frame in enumerate([room(), *frames], start=-1):
         stamp = robot.send(frame, 100 + n / 12)
         robot.wait(lambda stamp=stamp: robot.latest("people")["stamp"] == stamp)
+        robot.spin(0.1)  # or a busy machine's node finds the next frame waiting, and hurries
 
     def anonymous(record):
         people = [person | {"id": person["id"] == record["focus"]} for person in record["people"]]
@@ -74,6 +75,8 @@ def test_every_parameter_works_away_from_its_default(hri, new_robot, tmp_path):
         },
         **{"models_dir": tmp_path / "models", "face.model": FACE_MODEL, "face.min_size": 80},
         **{"body.model": BODY_MODEL, "body.interaction_model": INTERACTION_MODEL},
+        **{"mood.low": -0.5, "mood.high": 0.5, "mood.seconds": 10, "learning.method": "baseline"},
+        **{"ignore_regions": [0.9, 0.9, 1.0, 1.0], "residents.strangers": "read"},
         **{"body.interactions": True, "body.source": "markers", "ros4hri.publish": True},
         **{
             "learning.enabled": False,

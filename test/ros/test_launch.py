@@ -1,5 +1,6 @@
 """The launch file beside another's. It runs only where ROS's own launch packages are installed."""
 
+import os
 import re
 import signal
 import subprocess
@@ -71,3 +72,12 @@ def test_a_refused_parameter_stops_the_node_for_good(robot):
         robot.wait(lambda: process.poll() is not None)
     assert robot.log.count("parameter threads is 0") == 1
     assert "is not started again" in robot.log
+
+
+def test_a_node_that_crashes_is_started_again(robot):
+    def started():
+        return re.findall(r"affect_node-\d\]: process started with pid \[(\d+)", robot.log)
+
+    with launched(robot, INCLUDE):
+        os.kill(int(started()[0]), signal.SIGKILL)
+        robot.wait(lambda: len(started()) == 2)
