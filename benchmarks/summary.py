@@ -17,8 +17,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from affect_node.categories import CATEGORIES
 from affect_node.offline.findings import Reading
-from affect_node.offline.outputs.tables import csv_writer
-from affect_node.record import Header, Person, Result
+from affect_node.offline.outputs.tables import people_layout
+from affect_node.record import Header, Mood, Person, Result
 
 START = 1_790_812_800  # 1 October 2026
 MONTH = 31 * 86400
@@ -35,11 +35,16 @@ def month(frames, seconds=MONTH):
             moods = np.clip(0.98 * moods + rng.normal(0, 0.05, 3), -1, 1)
             ids = [id if rng.random() < 0.97 else _visitor(rng) for id in ids]
         people = [
-            Person(id, (0, 0, 80, 80), _label(mood), 0.9, mood, mood**2, SHARES, name=name)
+            _person(id, name, mood)
             for id, name, mood in zip(ids, names, moods.round(5).tolist(), strict=True)
             if id
         ]
         yield Header.at(START + seconds * number / frames), Result(640, 480, 0, None, people)
+
+
+def _person(id, name, valence):
+    estimate = _label(valence), 0.9, valence, valence**2, SHARES
+    return Person(id, (0, 0, 80, 80), *estimate, name=name, mood=Mood(valence))
 
 
 def _visitor(rng):
@@ -52,7 +57,7 @@ def _label(valence):
 
 def write_csv(path, records):
     with path.open("w") as file:
-        write = csv_writer(file, empty_frames=True)
+        write = people_layout(empty_frames=True).csv_writer(file)
         for number, (header, result) in enumerate(records):
             write(Reading(result.to_record(header) | {"source": "robot", "frame": number}))
 

@@ -10,7 +10,7 @@ from bags import STORE, write_bag
 
 from affect_node.categories import CATEGORIES
 from affect_node.offline.findings import Reading
-from affect_node.offline.outputs.tables import csv_writer
+from affect_node.offline.outputs.tables import people_layout
 from affect_node.offline.summary import Grouping, summarise
 from affect_node.offline.summary.labels import SourceLabels
 from affect_node.offline.summary.periods import zone_named
@@ -40,7 +40,7 @@ def frames(*stretches, start=NOON):
 def save(path, recording, source="clip.mp4", **options):
     if path.suffix == ".csv":
         with path.open("w", encoding="utf-8", newline="") as file:
-            write = csv_writer(file, **options)
+            write = people_layout(**options).csv_writer(file)
             for number, (header, result) in enumerate(recording):
                 write(Reading(result.to_record(header) | {"source": source, "frame": number}))
         return path

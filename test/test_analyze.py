@@ -104,7 +104,8 @@ def test_the_csv_can_hold_the_unsmoothed_reading_and_frames_with_nobody(tmp_path
     ]
     assert ",".join(last).endswith(
         "model_version,name,yaw,pitch,roll,speaking,eyes_closed,is_picture,distance,attention,"
-        "face_emotion,face_confidence,face_valence,face_arousal,face_disagreement"
+        "face_emotion,face_confidence,face_valence,face_arousal,face_disagreement,"
+        "body_arousal,mood_valence"
     )
     assert last["eyes_closed"] == "false" and abs(float(last["yaw"])) < 20
     assert float(last["face_valence"]) == pytest.approx(float(last["valence"]), abs=0.1)

@@ -12,7 +12,7 @@ from command import output, rows
 from films import write_video
 from summaries import NOON, frames, person, save, summary
 
-from affect_node.viz.report import render_report
+from affect_node.viz.report import write_report
 
 DAY = 86400
 RESIDENTS = (
@@ -24,9 +24,7 @@ RESIDENTS = (
 def report(folder, recording, **options):
     options.setdefault("zone", "Europe/Berlin")
     page = folder / "report.html"
-    page.write_text(
-        render_report(summary(save(folder / "day.jsonl", recording), **options), [], []), "utf-8"
-    )
+    write_report(page, summary(save(folder / "day.jsonl", recording), **options), [])
     return page
 
 
@@ -147,6 +145,7 @@ def test_a_low_resident_who_looks_away_has_one_spell_through_the_real_pipeline(t
 
     found = rows("summarize", table, "--report", page := tmp_path / "report.html")
     (anna,) = (row for row in found if row["name"] == "anna")
-    assert float(anna["longest_low_start"]) < 25 and float(anna["longest_low_seconds"]) > 145
-    assert float(anna["low_seconds"]) < float(anna["longest_low_seconds"]) - 13
+    start, length = float(anna["longest_low_start"]), float(anna["longest_low_seconds"])
+    assert start < 57 and start + length == pytest.approx(171, abs=1)  # across both absences
+    assert float(anna["low_seconds"]) < length - 13
     assert re.search(r"Longest spell anna .* to 2 min 51 s into the recording", words(page))

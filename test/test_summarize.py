@@ -180,6 +180,13 @@ def test_labels_whose_time_is_unclear_are_refused_with_the_cause(start, windows,
         session(tmp_path, windows, start, zone="Europe/Berlin")
 
 
+def test_a_comma_that_may_mark_thousands_is_refused_in_a_file_of_commas(tmp_path):
+    assert session(tmp_path, ["1,200;1,500;a"])["a"] == (0.3, 0.8)
+    (tmp_path / "labels.csv").write_text('source,start,end,shown\nclip.mp4,"1,200","1,500",a\n')
+    with pytest.raises(AffectError, match="thousands"):
+        table(tmp_path / "a.csv", by="shown", labels=tmp_path / "labels.csv")
+
+
 def test_seconds_into_a_dated_table_need_its_first_frame(tmp_path):
     (labels := tmp_path / "labels.csv").write_text("source,start,end,shown\nclip.mp4,0,8,a\n")
     recording = list(frames((5, 1, []), (5, 1, [person("sad")])))

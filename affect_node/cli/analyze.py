@@ -9,7 +9,10 @@ from affect_node.cli.options import Assignments, ParamsFile
 
 
 def analyze(
-    inputs: Annotated[list[str], Argument(help="Images, folders, videos, rosbags or a camera.")],
+    inputs: Annotated[
+        list[str],
+        Argument(help="Images, folders, videos, rosbags, or a camera's index or rtsp:// URL."),
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv or .jsonl file; else CSV is printed.")
     ] = None,
@@ -34,6 +37,12 @@ def analyze(
     plot: Annotated[
         Path | None, Option(help="Plot each person's valence and arousal: .png, .svg or .pdf.")
     ] = None,
+    events: Annotated[
+        Path | None, Option(help="Write the events, such as `arrived`: .csv or .jsonl.")
+    ] = None,
+    landmarks: Annotated[
+        Path | None, Option(help="Write the points of each face's mesh: .csv or .jsonl.")
+    ] = None,
     save_faces: Annotated[
         Path | None, Option(metavar="DIR", help="Save faces to label, for `train face`.")
     ] = None,
@@ -53,12 +62,24 @@ def analyze(
     from affect_node.cli.analyze_run import Destinations, run
     from affect_node.cli.parameter_files import read_settings
     from affect_node.offline.analysis import Analysis
+    from affect_node.offline.outputs.tables import people_layout
     from affect_node.offline.recordings import find_recordings
 
     settings = read_settings(params, assignments or [])
-    analysis = Analysis(settings, state, learn, crops, bool(save_faces), bool(save_skeletons))
+    analysis = Analysis(
+        settings,
+        state,
+        learn,
+        crops,
+        bool(save_faces),
+        bool(save_skeletons),
+        with_landmarks=bool(landmarks),
+    )
+    layout = people_layout(unsmoothed, empty_frames)
     destinations = Destinations(
-        output, overlay, plot, save_faces, save_skeletons, unsmoothed, empty_frames
+        output, overlay, plot, save_faces, save_skeletons, events, landmarks, layout
     )
     recordings = find_recordings(inputs, crops, fps, topic)
-    run(inputs, recordings, analysis, destinations, jobs, scheduler)
+    run(inputs, recordings, analysis, destinations, jobs, scheduler).conclude(
+        settings.face_min_size
+    )

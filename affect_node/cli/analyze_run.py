@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from affect_node.errors import AffectError
 from affect_node.offline.analysis import Analysis
 from affect_node.offline.findings import Reading
 from affect_node.offline.outputs import Writer
-from affect_node.offline.outputs.tables import csv_writer, jsonl_writer
+from affect_node.offline.outputs.tables import EVENTS, LANDMARKS, TableLayout, people_layout
 from affect_node.offline.recordings import Recording
 from affect_node.offline.recordings.recording import LiveCamera
 from affect_node.offline.remarks import Remarks
@@ -26,17 +26,19 @@ from affect_node.support.progress import note, track
 
 @dataclass(frozen=True)
 class Destinations:
-    table: Path | None
-    overlay: Path | None
-    plot: Path | None
-    faces: Path | None
-    skeletons: Path | None
-    unsmoothed: bool
-    empty_frames: bool
+    table: Path | None = None
+    overlay: Path | None = None
+    plot: Path | None = None
+    faces: Path | None = None
+    skeletons: Path | None = None
+    events: Path | None = None
+    landmarks: Path | None = None
+    layout: TableLayout = field(default_factory=people_layout)
+    collect: Writer | None = None  # takes the readings in place of the table
 
     @property
-    def paths(self) -> list[Path | None]:
-        return [self.table, self.overlay, self.plot, self.faces, self.skeletons]
+    def paths(self) -> list[Path]:
+        return [value for value in vars(self).values() if isinstance(value, Path)]
 
 
 def run(
@@ -46,7 +48,8 @@ def run(
     destinations: Destinations,
     jobs: int,
     scheduler: str | None,
-) -> None:
+) -> Remarks:
+    """The caller concludes the remarks, which raises if some of the input was lost."""
     refuse_to_overwrite((file for one in recordings for file in one.files), destinations.paths)
     if any(isinstance(one, LiveCamera) for one in recordings[:-1]):
         raise AffectError("a camera never ends, so it must be the last input")
@@ -74,7 +77,7 @@ def run(
     except KeyboardInterrupt:
         note("affect: stopped before the end; no output file was written")
         raise
-    remarks.conclude(analysis.settings.face_min_size)
+    return remarks
 
 
 def _executor(jobs: int, scheduler: str | None) -> OpenExecutor | None:
@@ -103,10 +106,15 @@ def _write_all(readings: Iterable[Reading], write: Writer, is_live: bool) -> Non
 def _writing(to: Destinations) -> Iterator[Writer]:
     """Every writer finishes before any file takes the place of an older one."""
     with ExitStack() as held:
-        table = to.table and held.enter_context(slow_output_file(to.table, (".csv", ".jsonl")))
-        parts: list[tuple[Path | str, AbstractContextManager[Writer]]] = [
-            (to.table or "the standard output", _writing_table(table, to))
-        ]
+        parts: list[tuple[Path | str, AbstractContextManager[Writer]]] = []
+        if to.collect:
+            parts.append(("the table", nullcontext(to.collect)))
+        elif not to.table:
+            parts.append(("the standard output", _writing_table(None, ".csv", to.layout)))
+        for path, layout in ((to.table, to.layout), (to.events, EVENTS), (to.landmarks, LANDMARKS)):
+            if path:
+                draft = held.enter_context(slow_output_file(path, (".csv", ".jsonl")))
+                parts.append((path, _writing_table(draft, path.suffix.lower(), layout)))
         if to.faces or to.skeletons:
             from affect_node.offline.outputs.data_sets import saving_faces, saving_skeletons
 
@@ -136,12 +144,11 @@ def _writing(to: Destinations) -> Iterator[Writer]:
 
 
 @contextmanager
-def _writing_table(draft: Path | None, to: Destinations) -> Iterator[Writer]:
+def _writing_table(draft: Path | None, suffix: str, layout: TableLayout) -> Iterator[Writer]:
     with (
         draft.open("w", encoding="utf-8", newline="") if draft else nullcontext(sys.stdout) as file
     ):
         if isinstance(file, io.TextIOWrapper):
             file.reconfigure(errors="surrogateescape")  # a file's name need not be valid Unicode
-        as_records = to.table and to.table.suffix.lower() == ".jsonl"
-        yield jsonl_writer(file) if as_records else csv_writer(file, to.unsmoothed, to.empty_frames)
+        yield layout.jsonl_writer(file) if suffix == ".jsonl" else layout.csv_writer(file)
         file.flush()

@@ -43,7 +43,7 @@ def summarize(
     from affect_node.offline.summary.periods import zone_named
     from affect_node.support.files import output_file, refuse_to_overwrite
     from affect_node.support.progress import note
-    from affect_node.viz.report import render_report
+    from affect_node.viz.report import REPORT_SUFFIXES, write_report
 
     refuse_to_overwrite(filter(None, [*inputs, labels]), [output, report])
     low, zone = read_settings(params, assignments or []).mood_low, zone_named(timezone)
@@ -51,18 +51,16 @@ def summarize(
     problems: list[AffectError] = []
     with ExitStack() as drafts:
         table = output and drafts.enter_context(output_file(output, [".csv"]))
-        page = report and drafts.enter_context(output_file(report, [".html", ".htm"]))
+        page = report and drafts.enter_context(output_file(report, REPORT_SUFFIXES))
         summary = summarise(inputs, grouping, low, problems.append, profiled=bool(page))
-        remarks = summary.remarks
         if page:
-            html = render_report(summary, inputs, [*remarks, *map(str, problems)])
-            page.write_text(html, encoding="utf-8", errors="replace")
+            write_report(page, summary, problems)
         if table:
             with table.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
                 summary.write_csv(file)
         else:
             summary.write_csv(sys.stdout)
-    for remark in remarks:
+    for remark in summary.remarks:
         note(f"warning: {remark}")
     if problems:
         raise AffectError("; ".join(map(str, problems)))

@@ -30,6 +30,7 @@ class Analysis:
     with_faces: bool = False
     with_poses: bool = False
     adapt: bool = True  # False for the factory model's answers, with the state's names and opt-outs
+    with_landmarks: bool = False
 
     def __post_init__(self) -> None:
         state = self.state or folder_named(self.settings.learning_state_dir)
@@ -130,4 +131,11 @@ class Analyst:
             raise AffectError(failure)
         record = result.to_record(frame.header) | {"source": frame.source, "frame": frame.number}
         shows_someone = bool(result.people or result.blanked)
-        return Reading(record, *self._sampler.take(result, now), shows_someone, (frame, result))
+        faces, poses = self._sampler.take(result, now)
+        events = [event.to_record(frame.header) for event in result.events]
+        landmarks = {
+            person.id: person.landmarks.astype(float).round(2).tolist()
+            for person in result.people
+            if self._analysis.with_landmarks and person.landmarks is not None
+        }
+        return Reading(record, faces, poses, shows_someone, (frame, result), events, landmarks)

@@ -17,6 +17,8 @@ class Reading:
     poses: dict[str, list[list[float]]] = field(default_factory=dict)  # x, y, confidence a joint
     shows_someone: bool = False  # reported or not
     seen: tuple[Frame, Result] | None = None  # only in the process that read it
+    events: list[dict[str, Any]] = field(default_factory=list)  # as on ~/events
+    landmarks: dict[str, list[list[float]]] = field(default_factory=dict)  # x and y, by id
 
     @property
     def source(self) -> str:

@@ -21,6 +21,7 @@ class Row:
     line: int
     cells: dict[str, str]
     header: Sequence[str] = ()
+    delimiter: str = ","
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -51,7 +52,7 @@ def read_rows(path: Path, key_columns: Collection[str]) -> Iterator[Row]:
                 stripped = [cell.strip() for cell in cells]
                 named = dict(zip(header, stripped, strict=False))
                 named.pop("", None)
-                row = Row(path, header_line + reader.line_num, named, header)
+                row = Row(path, header_line + reader.line_num, named, header, delimiter)
                 if any(stripped[len(header) :]):
                     raise row.error(f"{len(cells)} cells under {len(header)} column names")
                 if any(stripped):

@@ -1,8 +1,11 @@
-"""Results as CSV, a row for each person in each frame, or as frame records in JSON lines."""
+"""Results as tables: of people, events or landmarks, in CSV or JSON lines."""
 
 import csv
 import json
 import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TextIO
 
 from affect_node.categories import CATEGORIES
@@ -10,57 +13,102 @@ from affect_node.offline.findings import Reading
 from affect_node.offline.outputs import Writer
 from affect_node.support.tables import as_text
 
+_MOMENT = ("source", "frame", "time")
 _ESTIMATE = ("emotion", "confidence", "valence", "arousal")
 _BOX = ("x", "y", "width", "height")
 _FLAGS = ("speaking", "eyes_closed", "is_picture")
 _COLUMNS = (
-    *("source", "frame", "time", "id", *_BOX, *_ESTIMATE),
+    *(*_MOMENT, "id", *_BOX, *_ESTIMATE),
     *(f"p_{category}" for category in CATEGORIES),
     *("body_affect", "body_action", "model_version"),
     *("name", "yaw", "pitch", "roll", *_FLAGS, "distance", "attention"),
 )
 _UNSMOOTHED = tuple(f"face_{name}" for name in (*_ESTIMATE, "disagreement"))
 _LAST_COLUMNS = ("body_arousal", "mood_valence")
+_POINTS = tuple(f"{axis}_{point}" for point in range(468) for axis in "xy")
+
+_Fields = dict[str, Any]
 
 
-def csv_writer(file: TextIO, unsmoothed: bool = False, empty_frames: bool = False) -> Writer:
+@dataclass(frozen=True)
+class TableLayout:
+    """What a reading adds to a table: rows of a CSV, or records of a JSONL file."""
+
+    columns: Sequence[str]
+    rows: Callable[[Reading], Iterator[_Fields]]
+    records: Callable[[Reading], Iterator[_Fields]]
+
+    def csv_writer(self, file: TextIO) -> Writer:
+        table = csv.writer(file, lineterminator="\n")
+        has_header = False
+
+        def write(reading: Reading) -> None:
+            nonlocal has_header
+            if not has_header:  # not sooner, so that a command that is refused prints nothing
+                table.writerow(self.columns)
+                has_header = True
+            for row in self.rows(reading):
+                table.writerow(_as_cell(row.get(column)) for column in self.columns)
+
+        return write
+
+    def jsonl_writer(self, file: TextIO) -> Writer:
+        def write(reading: Reading) -> None:
+            file.writelines(json.dumps(x, allow_nan=False) + "\n" for x in self.records(reading))
+
+        return write
+
+
+def people_layout(unsmoothed: bool = False, empty_frames: bool = False) -> TableLayout:
     columns = (*_COLUMNS, *(_UNSMOOTHED if unsmoothed else ()), *_LAST_COLUMNS)
-    table = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
-    has_header = False
-
-    def write(reading: Reading) -> None:
-        nonlocal has_header
-        if not has_header:  # not sooner, so that a command that is refused prints nothing
-            table.writeheader()
-            has_header = True
-        record = reading.record
-        moment = {name: record[name] for name in ("frame", "model_version")}
-        moment |= {"source": as_text(reading.source), "time": reading.seconds}
-        table.writerows(moment | _cells(person) for person in record["people"])
-        if empty_frames and not record["people"]:
-            table.writerow(moment)
-
-    return write
+    rows = partial(_people, empty_frames=empty_frames)
+    return TableLayout(columns, rows, lambda reading: iter([reading.record]))
 
 
-def _cells(person: dict[str, Any]) -> dict[str, Any]:
-    cells = {name: person[name] for name in ("id", *_ESTIMATE, "attention")}
-    cells |= zip(_BOX, person["box"], strict=True)
-    cells |= {f"p_{category}": share for category, share in person["probabilities"].items()}
-    cells |= {f"face_{name}": value for name, value in (person["face"] or {}).items()}
-    cells |= {flag: "true" if person[flag] else "false" for flag in _FLAGS}
-    cells |= person["head"] or {}
-    cells["mood_valence"] = person["mood"]["valence"]
-    if body := person["body"]:
-        cells |= {"body_affect": body["affect"], "body_action": as_text(body["action"])}
-        cells["body_arousal"] = body["arousal"]
+def _as_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _moment(reading: Reading) -> _Fields:
+    return {"source": reading.source, "frame": reading.record["frame"], "time": reading.seconds}
+
+
+def _people(reading: Reading, empty_frames: bool) -> Iterator[_Fields]:
+    people = reading.record["people"]
+    moment = _moment(reading) | {"model_version": reading.record["model_version"]}
+    yield from (moment | _fields(person) for person in people)
+    if empty_frames and not people:
+        yield moment
+
+
+def _fields(person: _Fields) -> _Fields:
+    fields = {name: person[name] for name in ("id", "name", *_ESTIMATE, *_FLAGS, "attention")}
+    fields |= zip(_BOX, person["box"], strict=True)
+    fields |= {f"p_{category}": share for category, share in person["probabilities"].items()}
+    for part in ("face", "body", "mood"):
+        fields |= {f"{part}_{name}": value for name, value in (person[part] or {}).items()}
     if person["position"]:
-        cells["distance"] = round(math.hypot(*person["position"]), 3)
-    return cells | {"name": as_text(person["name"] or "")}
+        fields["distance"] = round(math.hypot(*person["position"]), 3)
+    return fields | (person["head"] or {})
 
 
-def jsonl_writer(file: TextIO) -> Writer:
-    def write(reading: Reading) -> None:
-        file.write(json.dumps(reading.record, allow_nan=False) + "\n")
+def _events(reading: Reading) -> Iterator[_Fields]:
+    return (event | _moment(reading) for event in reading.events)
 
-    return write
+
+def _meshes(reading: Reading) -> Iterator[_Fields]:
+    for person in reading.record["people"]:
+        if points := reading.landmarks.get(person["id"]):
+            yield _moment(reading) | {"id": person["id"], "name": person["name"], "points": points}
+
+
+def _flat_meshes(reading: Reading) -> Iterator[_Fields]:
+    for mesh in _meshes(reading):
+        values = (value for point in mesh["points"] for value in point)
+        yield mesh | dict(zip(_POINTS, values, strict=True))
+
+
+EVENTS = TableLayout((*_MOMENT, "event", "id", "name", *_ESTIMATE, "mood"), _events, _events)
+LANDMARKS = TableLayout((*_MOMENT, "id", "name", *_POINTS), _flat_meshes, _meshes)

@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 
 import platformdirs
 
-import affect_node
 from affect_node.offline.analysis import MODEL_SETTINGS, Analysis
 from affect_node.offline.findings import Finding, Remark, from_line, to_line
 from affect_node.offline.recordings import Recording
@@ -112,7 +111,7 @@ def _remove_abandoned(studies: Path) -> None:
 def _method_of(analysis: Analysis) -> str:
     """The options, the state, the models, and our own code with the weights that it ships."""
     models = (getattr(analysis.settings, name) for name in MODEL_SETTINGS)
-    folders = (Path(affect_node.__file__).parent, analysis.state, *map(folder_named, models))
+    folders = (Path(__file__).parents[2], analysis.state, *map(folder_named, models))
     files = [file for folder in folders if folder for file in sorted(folder.rglob("*"))]
     marks = [_mark(file) for file in files if file.is_file() and file.suffix != ".pyc"]
     return _digest(analysis, marks)

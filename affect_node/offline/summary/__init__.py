@@ -11,15 +11,15 @@ import pandas as pd
 
 from affect_node.errors import AffectError
 from affect_node.offline.recordings.bag_files import is_bag
-from affect_node.offline.recordings.frame import Skip
+from affect_node.offline.recordings.frame import FIRST_DATE, Skip
 from affect_node.offline.summary.chronology import span_tables
 from affect_node.offline.summary.labels import SourceLabels
-from affect_node.offline.summary.moments import FIRST_DATE, Moment
+from affect_node.offline.summary.moments import Moment
 from affect_node.offline.summary.periods import PERIOD_SECONDS, local_time, periods_of
 from affect_node.offline.summary.profiles import Profiler
 from affect_node.offline.summary.record_reader import bag_moments, jsonl_moments
 from affect_node.offline.summary.spans import spans_of
-from affect_node.offline.summary.table_reader import TABLE_SUFFIXES, table_moments
+from affect_node.offline.summary.table_reader import DATA_FRAME, TABLE_SUFFIXES, table_moments
 from affect_node.offline.summary.tally import FIGURES, PERSON_COLUMNS, Tally
 from affect_node.support.progress import track
 from affect_node.support.tables import as_text
@@ -79,6 +79,7 @@ class Summary:
     table: pd.DataFrame  # the grouping's keys, and FIGURES
     profiler: Profiler | None
     remarks: list[str]
+    inputs: list[Path]
 
     def to_frame(self) -> pd.DataFrame:
         """Under the user's own column names, and rounded."""
@@ -101,9 +102,15 @@ class Summary:
 
 
 def summarise(
-    inputs: Sequence[Path], grouping: Grouping, low: float, skip: Skip, profiled: bool
+    inputs: Sequence[Path | pd.DataFrame],
+    grouping: Grouping,
+    low: float,
+    skip: Skip,
+    profiled: bool,
 ) -> Summary:
-    readers = [_read(path, skip) for path in {path.resolve(): path for path in inputs}.values()]
+    distinct = {one.resolve() if isinstance(one, Path) else id(one): one for one in inputs}
+    readers = [_read(one, skip) for one in distinct.values()]
+    names = [one if isinstance(one, Path) else DATA_FRAME for one in inputs]
     tally = Tally([_EVERYTHING, *grouping.titles], low)
     profiler = Profiler(grouping.groups, low, grouping.zone) if profiled else None
     lines: set[int] = set()
@@ -116,14 +123,16 @@ def summarise(
         lines.update(spans["line"].unique())
     if not lines:
         raise AffectError(
-            f"there are no rows or records in {', '.join(map(str, inputs))}: if nobody was in "
+            f"there are no rows or records in {', '.join(map(str, names))}: if nobody was in "
             "view, analyze again with --empty-frames, or to a .jsonl file"
         )
     remarks = grouping.labels.remarks(lines) if grouping.labels else []
-    return Summary(grouping, tally.table(), profiler, remarks)
+    return Summary(grouping, tally.table(), profiler, remarks, names)
 
 
-def _read(path: Path, skip: Skip) -> Iterator[Moment]:
+def _read(path: Path | pd.DataFrame, skip: Skip) -> Iterator[Moment]:
+    if not isinstance(path, Path):
+        return table_moments(path)
     if not path.exists():
         raise AffectError(f"{path} does not exist")
     if is_bag(path):

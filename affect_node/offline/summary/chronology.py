@@ -12,7 +12,8 @@ from typing import IO, Any
 
 import pandas as pd
 
-from affect_node.offline.summary.moments import FIRST_DATE, NOBODY, Appearance
+from affect_node.offline.recordings.frame import FIRST_DATE
+from affect_node.offline.summary.moments import NOBODY, Appearance
 from affect_node.offline.summary.spans import Span, batches
 from affect_node.support.files import naming_failures
 

@@ -9,7 +9,10 @@ from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+import pandas as pd
+
 from affect_node.errors import AffectError
+from affect_node.offline.summary.data_frames import frame_rows
 from affect_node.offline.summary.moments import composed
 from affect_node.offline.summary.times import Time
 from affect_node.support.tables import Row, read_rows, unguarded
@@ -42,9 +45,9 @@ class Windows:
 class SourceLabels:
     """A row's `source` may leave out folders from the front, as long as it fits one way only."""
 
-    def __init__(self, path: Path, zone: tzinfo | None = None) -> None:
-        self.path = path
-        self.rows = list(read_rows(path, ["source"]))
+    def __init__(self, table: Path | pd.DataFrame, zone: tzinfo | None = None) -> None:
+        self.path = path = table if isinstance(table, Path) else Path("the labels")
+        self.rows = list(read_rows(path, ["source"]) if table is path else frame_rows(table, path))
         if not self.rows:
             raise AffectError(f"{path} has no rows")
         self.columns = [column for column in self.rows[0].header if column not in ("", "source")]

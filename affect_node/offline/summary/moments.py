@@ -7,8 +7,6 @@ from typing import NamedTuple
 from affect_node.categories import CATEGORIES, UNCERTAIN
 
 LABELS = (*CATEGORIES, UNCERTAIN)
-# A time below this counts from the start of a video or a simulation. One above it is a Unix time.
-FIRST_DATE = 10 * 365 * 86400
 _LAST_DATE = 2**33
 
 

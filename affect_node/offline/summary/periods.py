@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import pandas as pd
 
 from affect_node.errors import AffectError
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 
 PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86400}
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.course import Course
-from affect_node.offline.summary.moments import FIRST_DATE
 from affect_node.offline.summary.overlap import counted_once
 from affect_node.offline.summary.periods import periods_of
 from affect_node.offline.summary.spells import Key, Spell

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from affect_node.errors import AffectError
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.labels import SourceLabels, Windows
-from affect_node.offline.summary.moments import FIRST_DATE, Appearance, Moment
+from affect_node.offline.summary.moments import Appearance, Moment
 
 _BATCH = 20_000
 _STILL_SECONDS = 0.1  # for a frame with no neighbour

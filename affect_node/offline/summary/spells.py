@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 
 SHORTEST_SECONDS = 2.0
 BETTER_SECONDS = 15.0  # a spell ends when the person is seen not to be low for longer than this

@@ -5,19 +5,30 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+import pandas as pd
+
 from affect_node.errors import AffectError
+from affect_node.offline.summary.data_frames import frame_rows
 from affect_node.offline.summary.moments import Appearance, Moment, checked_time, composed
 from affect_node.support.tables import Row, read_rows, unguarded
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+DATA_FRAME = Path("the DataFrame")
 _NEEDED = ("source", "frame", "time", "id", "emotion", "valence", "arousal")
 _FLAGS = {"": False, "false": False, "0": False, "true": True, "1": True}
 _RESORT = "sort the table by source and then by frame"
 
 
-def table_moments(path: Path) -> Iterator[Moment]:
+def table_moments(table: Path | pd.DataFrame) -> Iterator[Moment]:
+    if isinstance(table, Path):
+        return _moments(read_rows(table, ["time"]))
+    order = [column for column in ("source", "frame") if column in table]
+    return _moments(frame_rows(table.sort_values(order, kind="stable"), DATA_FRAME))
+
+
+def _moments(all_rows: Iterator[Row]) -> Iterator[Moment]:
     finished: set[str] = set()
-    for source, rows in groupby(read_rows(path, ["time"]), key=lambda row: row["source"]):
+    for source, rows in groupby(all_rows, key=lambda row: row["source"]):
         name, latest = composed(unguarded(source)), -math.inf
         for _, same_frame in groupby(rows, key=lambda row: row["frame"]):
             first, *others = same_frame

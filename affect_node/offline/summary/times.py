@@ -7,7 +7,7 @@ from datetime import tzinfo
 
 import pandas as pd
 
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.periods import is_ambiguous
 from affect_node.support.tables import Row
 
@@ -54,6 +54,8 @@ class Time:
 
 def _seconds(row: Row, column: str, zone: tzinfo | None) -> float:
     text = row[column]
+    if row.delimiter == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError("whose comma may mark thousands or decimals: leave it out, or use a point")
     if _NUMBER.fullmatch(text):
         return row.number(column) or 0.0
     if _STOPWATCH.fullmatch(text):

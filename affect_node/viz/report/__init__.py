@@ -9,22 +9,25 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from affect_node.errors import AffectError
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary import Summary, spells
-from affect_node.offline.summary.moments import FIRST_DATE, LABELS
+from affect_node.offline.summary.moments import LABELS
 from affect_node.offline.summary.periods import PERIOD_SECONDS
 from affect_node.offline.summary.profiles import GroupProfile, rows_of
-from affect_node.offline.summary.table_reader import TABLE_SUFFIXES
+from affect_node.offline.summary.table_reader import DATA_FRAME, TABLE_SUFFIXES
 from affect_node.viz.palette import COLOURS
 from affect_node.viz.report import wording
 from affect_node.viz.report.chart import chart_of
 from affect_node.viz.report.concern import concern_of, last_of_several_days, worst_first
 
+REPORT_SUFFIXES = (".html", ".htm")
 _MOST_GROUPS = 100
 _MOST_PERIODS = 100  # for each group
 _MOST_SPELLS = 5
 
 
-def render_report(summary: Summary, inputs: Sequence[Path], remarks: Sequence[str]) -> str:
+def write_report(path: Path, summary: Summary, problems: Sequence[AffectError]) -> None:
     grouping, profiler = summary.grouping, summary.profiler
     assert profiler
     totals = profiler.totals()
@@ -49,10 +52,12 @@ def render_report(summary: Summary, inputs: Sequence[Path], remarks: Sequence[st
         for number, concern in enumerate(concerns, start=1)
     ]
     template = _environment(grouping.zone).get_template("page.html")
-    return template.render(
-        inputs=[str(path) for path in inputs],
-        may_lack_frames=any(path.suffix.lower() in TABLE_SUFFIXES for path in inputs),
-        remarks=remarks,
+    html = template.render(
+        inputs=list(map(str, summary.inputs)),
+        may_lack_frames=any(
+            one == DATA_FRAME or one.suffix.lower() in TABLE_SUFFIXES for one in summary.inputs
+        ),
+        remarks=[*summary.remarks, *map(str, problems)],
         extent=profiler.extent,
         day=day,
         is_by_name=is_by_name,
@@ -65,6 +70,7 @@ def render_report(summary: Summary, inputs: Sequence[Path], remarks: Sequence[st
         low=profiler.low,
         rules=spells,
     )
+    path.write_text(html, encoding="utf-8", errors="replace")
 
 
 def _period_tables(

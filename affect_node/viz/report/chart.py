@@ -6,7 +6,7 @@ from itertools import count, takewhile
 
 import numpy as np
 
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.periods import local_time
 from affect_node.offline.summary.profiles import Timeline
 from affect_node.viz.report.wording import duration, stretch

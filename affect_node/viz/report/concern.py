@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.periods import period_name
 from affect_node.offline.summary.profiles import GroupProfile, Profiler
 from affect_node.offline.summary.spells import Spell

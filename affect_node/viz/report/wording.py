@@ -3,7 +3,7 @@
 import math
 from datetime import datetime, tzinfo
 
-from affect_node.offline.summary.moments import FIRST_DATE
+from affect_node.offline.recordings.frame import FIRST_DATE
 from affect_node.offline.summary.periods import is_ambiguous, local_time
 
 _UNKNOWN = "\N{EN DASH}"
