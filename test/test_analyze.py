@@ -108,7 +108,10 @@ def test_the_csv_can_hold_the_unsmoothed_reading_and_frames_with_nobody(tmp_path
         "body_arousal,mood_valence"
     )
     assert last["eyes_closed"] == "false" and abs(float(last["yaw"])) < 20
-    assert float(last["face_valence"]) == pytest.approx(float(last["valence"]), abs=0.1)
+    output("analyze", clip, FACES_ONLY, "-o", tmp_path / "a.jsonl")
+    (person,) = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[-1])["people"]
+    for part in ("face", "mood"):
+        assert float(last[f"{part}_valence"]) == person[part]["valence"] != person["valence"]
 
 
 def test_a_bag_s_camera_info_sets_the_distance(tmp_path):
