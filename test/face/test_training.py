@@ -153,7 +153,7 @@ def test_the_papers_training_shows_each_face_as_it_is_with_one_label(tmp_path):
     assert sorted(x.tobytes() for x in shown) == sorted(x.tobytes() for x in images)
     (row,) = losses(tmp_path)
     assert row["loss"] == pytest.approx(sum(row[f"{task}_loss"] for task in TASKS), abs=1e-3)
-    assert FaceModel.load(tmp_path).predict(images).trust.min() == 1
+    assert FaceModel.load(tmp_path).predict(images).readable.min() > 0.99
 
 
 def test_two_processes_train_one_task_under_torchrun(dataset, tmp_path):
