@@ -15,7 +15,7 @@ from affect_node.body.bones import one_metre
 from affect_node.body.camera import from_every_side
 from affect_node.body.clip import RATE, Clip, side_by_side, similar_lengths
 from affect_node.body.config import BodyConfig
-from affect_node.body.familiarity import MIN_CONFIDENCE, is_familiar
+from affect_node.body.familiarity import readable_tasks
 from affect_node.body.joints import CORE, NECK
 from affect_node.categories import UNCERTAIN
 from affect_node.errors import AffectError
@@ -44,13 +44,15 @@ def classify_or_abstain(
     for clip, (*logits, novelty) in zip(clips, _over_views(predictor, clips), strict=True):
         joints = clip.motion()[:, 0]
         poses = (joints[:, CORE] - joints[:, [NECK]]) / (one_metre(joints) or 1)
-        verdicts = verdicts_of(predictor, np.where(is_familiar(poses, novelty), logits, np.nan))
-        answers.append({task: _if_sure(verdict) for task, verdict in verdicts.items()})
+        verdicts = verdicts_of(predictor, np.array(logits))
+        readable = readable_tasks(verdicts, poses, novelty)
+        for task, verdict in verdicts.items():
+            if task not in readable:
+                verdicts[task] = Classification(UNCERTAIN, 0.0)
+            elif not predictor.config.is_sure(task, verdict.confidence):
+                verdicts[task] = replace(verdict, label=UNCERTAIN)
+        answers.append(verdicts)
     return answers
-
-
-def _if_sure(verdict: Classification) -> Classification:
-    return verdict if verdict.confidence >= MIN_CONFIDENCE else replace(verdict, label=UNCERTAIN)
 
 
 def _over_views(predictor: Predictor, clips: Sequence[Clip]) -> list[np.ndarray]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from affect_node.body.arousal import are_levels
 from affect_node.errors import AffectError
 from affect_node.support.inference import SHIPPED_WEIGHTS
 
@@ -13,6 +14,7 @@ CONFIG_FILE, WEIGHTS_FILE, ONNX_FILE = "model.json", "model.safetensors", "model
 GENERATOR_FILE = "generator.safetensors"
 MODEL_FILES = (CONFIG_FILE, WEIGHTS_FILE, ONNX_FILE, GENERATOR_FILE)
 MAX_HIDDEN, MAX_HISTORY = 2000, 60
+MIN_CONFIDENCE = 0.5  # below it, a label is `uncertain`
 
 Form = Literal["rich", "body", "upper"]
 Modalities = Literal["whole", "halves", "people"]
@@ -27,6 +29,8 @@ class FeatureConfig(BaseModel, frozen=True, extra="forbid"):
     modalities: Modalities = "whole"
     history: int = Field(default=12, ge=1, le=MAX_HISTORY)
     summaries: bool = True  # false gives the paper's history: the last frames as they were
+    travel: bool = True  # false measures movement from the neck, so a camera may pan or shake
+    log_movement: bool = False  # true lets a small gesture show beside a run
 
 
 class BodyConfig(BaseModel, frozen=True, extra="forbid"):
@@ -38,6 +42,8 @@ class BodyConfig(BaseModel, frozen=True, extra="forbid"):
     deep: bool = False
     inference: Literal["free energy", "bottom-up"] = "free energy"
     for_camera: bool = False
+    # Set by calibration. None if affect was not right often enough at any confidence.
+    min_affect_confidence: float | None = Field(default=MIN_CONFIDENCE, ge=0, le=1)
 
     @property
     def classes(self) -> list[int]:
@@ -49,6 +55,15 @@ class BodyConfig(BaseModel, frozen=True, extra="forbid"):
         tasks = "MT" if len(self.tasks) > 1 else "D"
         modalities = "" if self.features.modalities == "whole" else "M"
         return f"{tasks}{modalities}-CRBM{'-Deep' if self.deep else ''}"
+
+    @property
+    def has_arousal(self) -> bool:
+        return are_levels(self.tasks.get("arousal", ()))
+
+    def is_sure(self, task: str, confidence: float) -> bool:
+        """Whether a label is given at this confidence, instead of `uncertain`."""
+        least = self.min_affect_confidence if task == "affect" else MIN_CONFIDENCE
+        return least is not None and confidence >= least
 
     @classmethod
     def read(cls, folder: Path) -> "BodyConfig":

@@ -24,7 +24,7 @@ Split = tuple[str, list[Clip], list[Clip]]  # name, training clips, test clips
 
 
 @dataclass(frozen=True)
-class Answer:
+class ClipAnswer:
     """What a model said of one labelled clip, for one task."""
 
     clip: str  # its `sequence_id`
@@ -37,7 +37,7 @@ class Answer:
         return label_key(self.answer) == label_key(self.truth)
 
 
-Answers = dict[str, list[Answer]]  # by task
+Answers = dict[str, list[ClipAnswer]]  # by task
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def scores(runs: Sequence[Answers]) -> dict[str, Score]:
     }
 
 
-def _accuracy(answers: Sequence[Answer]) -> float:
+def _accuracy(answers: Sequence[ClipAnswer]) -> float:
     return float(np.mean([answer.is_right for answer in answers]))
 
 
@@ -78,7 +78,7 @@ def hits_of(predictor: Predictor, clips: Sequence[Clip]) -> Answers:
     verdicts = classify(predictor, clips)
     return {
         task: [
-            Answer(clip.name, clip.labels[task], verdict[task].label, verdict[task].confidence)
+            ClipAnswer(clip.name, clip.labels[task], verdict[task].label, verdict[task].confidence)
             for clip, verdict in zip(clips, verdicts, strict=True)
             if clip.labels.get(task)
         ]

@@ -1,20 +1,27 @@
-"""The motion on which a model for a camera abstains, live or recorded."""
+"""What a model may say about a motion, which must be upright, moving, and like its training."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from affect_node.body import joints as j
-from affect_node.body.vectors import length, or_zero
+from affect_node.body.vectors import known_mean, length, or_zero
 
-MIN_CONFIDENCE = 0.5
-_LEAST_MOVEMENT = 0.1  # metres; a still person's joints jitter by less
+_LEAST_MOVEMENT = 0.08  # metres; a still person's joints jitter by less
+_LEAST_MOVEMENT_FOR_AROUSAL = 0.15  # more, since arousal has no `uncertain` to catch jitter
 _LEAST_RISE = 0.4  # of the trunk's length
+_JOINT_PAIRS = np.triu_indices(len(j.JOINTS[j.CORE]), 1)
 
 
-def is_familiar(poses: np.ndarray, novelty: float) -> bool:
+def readable_tasks(tasks: Iterable[str], poses: np.ndarray, novelty: float) -> list[str]:
     """`poses` are the core joints about the neck in metres, (frames, 15, D), with y up."""
-    return novelty <= 1 and _is_moving(poses) and _is_upright(poses)
+    movement = _movement(poses) if novelty <= 1 and _is_upright(poses) else 0
+    return [
+        task
+        for task in tasks
+        if movement > (_LEAST_MOVEMENT_FOR_AROUSAL if task == "arousal" else _LEAST_MOVEMENT)
+    ]
 
 
 def _is_upright(poses: np.ndarray) -> bool:
@@ -23,9 +30,15 @@ def _is_upright(poses: np.ndarray) -> bool:
     return bool(trunk[1] >= _LEAST_RISE * math.hypot(*trunk))
 
 
-def _is_moving(poses: np.ndarray) -> bool:
-    """Whether any joint travels relative to the neck, so that a turning camera is no motion."""
-    threes = poses[: len(poses) // 3 * 3].reshape(-1, 3, *poses.shape[1:])
-    steadied = threes.mean(axis=1)
-    reach = np.fmax.reduce(steadied, initial=np.nan) - np.fmin.reduce(steadied, initial=np.nan)
-    return bool((length(reach) > _LEAST_MOVEMENT).any())
+def _movement(poses: np.ndarray) -> float:
+    """The largest change in the distance between two joints, apart from a change of scale.
+
+    A camera that pans, rolls or comes nearer leaves these distances nearly as they are.
+    """
+    steadied = poses[: len(poses) // 3 * 3].reshape(-1, 3, *poses.shape[1:]).mean(axis=1)
+    distances = length(steadied[:, _JOINT_PAIRS[0]] - steadied[:, _JOINT_PAIRS[1]])
+    usual = np.where(np.isnan(distances), np.nan, known_mean(distances))
+    zoom = known_mean(distances, axis=1) / np.maximum(known_mean(usual, axis=1), 1e-9)
+    shapes = distances / np.maximum(zoom, 1e-9)[:, None]
+    change = np.fmax.reduce(shapes, initial=np.nan) - np.fmin.reduce(shapes, initial=np.nan)
+    return float(or_zero(change).max())

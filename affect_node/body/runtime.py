@@ -1,17 +1,19 @@
-"""Live estimates of one person's affect and action, without torch."""
+"""Live estimates of one person's action, arousal and affect, without torch."""
 
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from affect_node.body import joints as j
 from affect_node.body.answers import FrameAnswers, Predictor
+from affect_node.body.arousal import expected_arousal
 from affect_node.body.camera import as_camera_sees
 from affect_node.body.clip import RATE, TO_Y_UP
 from affect_node.body.config import SHIPPED_MODEL
-from affect_node.body.familiarity import MIN_CONFIDENCE, is_familiar
+from affect_node.body.familiarity import readable_tasks
 from affect_node.body.features.body_frame import decay
 from affect_node.body.skeleton import Skeleton
 from affect_node.body.vectors import or_zero
@@ -32,6 +34,8 @@ class BodyEstimate:
     action: str
     action_confidence: float
     probabilities: np.ndarray
+    arousal: float | None = None  # -1 to 1; None without evidence, or if the model has no arousal
+    arousal_certainty: float = 0.0  # the chance of the likeliest level, from 0 at chance to 1
 
     @classmethod
     def unknown(cls) -> "BodyEstimate":
@@ -41,38 +45,51 @@ class BodyEstimate:
 class BodyModel:
     def __init__(self, predictor: Predictor) -> None:
         self.predictor = predictor
-        affects = [category_named(label) for label in predictor.config.tasks.get("affect", ())]
+        self._tasks = predictor.config.tasks
+        affects = [category_named(label) for label in self._tasks.get("affect", ())]
         self.categories = tuple(category for category in CATEGORIES if category in affects)
         self._to_categories = np.array([[it == name for it in affects] for name in CATEGORIES])
 
     @classmethod
     def load(cls, folder: Path | None = None, threads: int = 1) -> "BodyModel":
         model = cls(Predictor.load(folder or SHIPPED_MODEL, threads))
-        if model.predictor.config.features.people != 1 or not model.categories:
+        config = model.predictor.config
+        if config.features.people != 1 or not (model.categories or config.has_arousal):
             raise AffectError(
-                f"{folder} is not a model of one person's affect: make one with "
-                "`affect train body --for-camera --tasks action,affect`"
+                f"{folder} is not a model of one person's affect or arousal: make one with "
+                "`affect train body --for-camera`"
             )
         return model
 
     def stream(self) -> "BodyStream":
         return BodyStream(self)
 
-    def estimate(self, logits: np.ndarray) -> BodyEstimate:
-        """Only emotions and actions come out, whatever other labels and tasks the model has."""
+    def estimate(self, logits: np.ndarray, tasks: Container[str]) -> BodyEstimate:
+        """Of `tasks`, only emotions, actions and arousal come out, whatever else the model has."""
         chances = self.predictor.probabilities(logits)
-        shares = self._to_categories @ chances["affect"]
-        # A label that is no emotion says nothing about which emotion it is.
-        probabilities = shares + max(1 - shares.sum(), 0) / len(CATEGORIES)
-        actions = self.predictor.config.tasks.get("action", ())
-        action = _choice(actions, chances["action"]) if actions else (UNCERTAIN, 0.0)
-        return BodyEstimate(*_choice(CATEGORIES, probabilities), *action, probabilities)
+        estimate = BodyEstimate.unknown()
+        if "affect" in tasks and self.categories:
+            shares = self._to_categories @ chances["affect"]
+            # A label that is no emotion says nothing about which emotion it is.
+            shares += max(1 - shares.sum(), 0) / len(CATEGORIES)
+            label, confidence = self._choice("affect", CATEGORIES, shares)
+            estimate = replace(
+                estimate, affect=label, affect_confidence=confidence, probabilities=shares
+            )
+        if "action" in tasks:
+            label, confidence = self._choice("action", self._tasks["action"], chances["action"])
+            estimate = replace(estimate, action=label, action_confidence=confidence)
+        if "arousal" in tasks and self.predictor.config.has_arousal:
+            levels = chances["arousal"]
+            arousal = float(expected_arousal(self._tasks["arousal"], levels))
+            certainty = float(len(levels) * levels.max() - 1) / (len(levels) - 1)
+            estimate = replace(estimate, arousal=arousal, arousal_certainty=certainty)
+        return estimate
 
-
-def _choice(labels: tuple[str, ...], chances: np.ndarray) -> tuple[str, float]:
-    best = chances.argmax()
-    confidence = float(chances[best])
-    return labels[best] if confidence >= MIN_CONFIDENCE else UNCERTAIN, confidence
+    def _choice(self, task: str, labels: tuple[str, ...], chances: np.ndarray) -> tuple[str, float]:
+        confidence = float(chances.max())
+        is_sure = self.predictor.config.is_sure(task, confidence)
+        return labels[chances.argmax()] if is_sure else UNCERTAIN, confidence
 
 
 class BodyStream:
@@ -90,7 +107,7 @@ class BodyStream:
         self._to_y_up: np.ndarray | None = None
         self._poses: deque[np.ndarray] = deque(maxlen=_WINDOW_FRAMES)
         self._sums = np.zeros(2 + sum(self._model.predictor.config.classes))
-        self._evidence: np.ndarray | None = None
+        self._estimate = BodyEstimate.unknown()
 
     def update(self, skeleton: Skeleton, stamp: float) -> BodyEstimate:
         """`stamp` is in seconds. After a gap or a step back in time, the history starts afresh."""
@@ -106,11 +123,7 @@ class BodyStream:
                 share = (due - self._stamp) / (stamp - self._stamp)
                 self._step(self._last + share * (joints - self._last))
         self._last, self._stamp = joints, stamp
-        return (
-            BodyEstimate.unknown()
-            if self._evidence is None
-            else self._model.estimate(self._evidence)
-        )
+        return self._estimate
 
     def _joints(self, skeleton: Skeleton) -> np.ndarray | None:
         """(21, D) with y up, or None where the model needs a depth that the skeleton lacks."""
@@ -130,15 +143,17 @@ class BodyStream:
         self._frames += 1
         logits, present, novelty = self._answers.step(joints[None, None])
         self._sums *= _EVIDENCE_KEPT
-        self._evidence = None
+        self._estimate = BodyEstimate.unknown()
         if not present[0]:
             self._poses.clear()
             return
         self._sums += np.concatenate([present, novelty, logits[0]])
         self._poses.append((joints[j.CORE] - joints[j.NECK]) @ self._answers.encoder.to_body[0, 0])
         mean_novelty, mean_logits = self._sums[1] / self._sums[0], self._sums[2:] / self._sums[0]
-        if len(self._poses) == _WINDOW_FRAMES and is_familiar(np.array(self._poses), mean_novelty):
-            self._evidence = mean_logits
+        if len(self._poses) == _WINDOW_FRAMES:
+            tasks = self._model.predictor.config.tasks
+            readable = readable_tasks(tasks, np.array(self._poses), mean_novelty)
+            self._estimate = self._model.estimate(mean_logits, readable)
 
 
 def _upright(joints: np.ndarray) -> np.ndarray | None:

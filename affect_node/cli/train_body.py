@@ -16,7 +16,8 @@ DataSets = Annotated[
     Argument(help="Data sets, labels.csv files, motion files or videos: see docs/body-files.md."),
 ]
 Tasks = Annotated[
-    str | None, Option(help="The columns to learn, comma-separated. By default action,affect.")
+    str | None,
+    Option(help="Columns, comma-separated. By default action, affect and, for a camera, arousal."),
 ]
 Where = Annotated[
     list[str] | None, Option(metavar="COLUMN=LABEL,...", help="Use only these clips. Repeatable.")
@@ -88,3 +89,5 @@ def train_body(
     config = train_model(clips, recipe, output)
     learned = ", ".join(f"{task} ({len(labels)} labels)" for task, labels in config.tasks.items())
     print(f"saved {output}: {config.variant} for {learned}, from {len(clips)} clips")
+    if "affect" in config.tasks and config.min_affect_confidence is None:
+        print("affect will be `uncertain`: it was not shown to be reliable on held-out clips")

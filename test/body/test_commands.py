@@ -114,7 +114,8 @@ def test_training_for_a_camera_gives_the_node_a_model(troupe, tmp_path):
     clips[0].labels["affect"] = "untrustworthy"
     write_data_set(clips, tmp_path)
     affect("train", "body", tmp_path, "--for-camera", "-o", tmp_path / "model", *SMALL)
-    assert BodyModel.load(tmp_path / "model").categories == ("happy", "sad")
+    model = BodyModel.load(tmp_path / "model")
+    assert model.categories == ("happy", "sad") and model.predictor.config.has_arousal
 
 
 def test_training_takes_any_column_of_chosen_clips(data_set, tmp_path):

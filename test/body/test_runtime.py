@@ -1,11 +1,14 @@
 """The live estimate, with the shipped model."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 from shared_data import shared
 
 from affect_node.body import joints as j
@@ -35,7 +38,8 @@ def follow(frames, stamps=None, names=j.JOINTS[:15], confidence=None, model=SHIP
 
 def has_no_opinion(estimate):
     labels = (estimate.affect, estimate.action, estimate.affect_confidence)
-    return labels == ("uncertain", "uncertain", 0) and np.allclose(estimate.probabilities, 1 / 8)
+    even = np.allclose(estimate.probabilities, 1 / 8)
+    return labels == ("uncertain", "uncertain", 0) and even and estimate.arousal is None
 
 
 def test_serving_imports_no_heavy_library():
@@ -45,10 +49,10 @@ def test_serving_imports_no_heavy_library():
     assert not {"torch", "sklearn", "scipy", "matplotlib"} & set(modules)
 
 
-def test_the_shipped_model_knows_only_emotions_and_actions():
+def test_the_shipped_model_knows_only_emotions_actions_and_arousal():
     config = SHIPPED.predictor.config
     assert (config.variant, config.features.modalities) == ("MTM-CRBM", "halves")
-    assert set(config.tasks) == {"action", "affect"}
+    assert set(config.tasks) == {"action", "affect", "arousal"}
     assert set(config.tasks["affect"]) <= set(CATEGORIES)
     assert sum(path.stat().st_size for path in SHIPPED_MODEL.iterdir()) < 2e6
 
@@ -64,6 +68,34 @@ def test_a_real_walk_from_an_unseen_data_set_is_a_walk():
     [clip] = read_clips([shared("formats/bvh/cmu_12_01_walk.bvh")])
     estimates = follow(side_on(clip)[1::4], names=clip.joint_names)
     assert {estimate.action for estimate in estimates[45:]} == {"walk"}
+
+
+def test_the_shipped_model_names_no_emotion(perform):
+    for affect in ("happy", "sad"):
+        assert {it.affect for it in follow(side_on(perform(affect=affect)))} == {"uncertain"}
+
+
+def test_the_same_walk_is_more_aroused_the_faster_it_is_played(perform):
+    frames = side_on(perform(seconds=4))
+    paces = [follow(frames, np.arange(len(frames)) / fps)[-1].arousal for fps in (18, 24, 30, 40)]
+    assert min(np.diff(paces)) > 0.05 and max(np.abs(paces)) < 1
+
+
+def test_a_shaking_camera_does_not_change_a_walkers_arousal(perform):
+    frames = side_on(perform())
+    shake = np.random.default_rng(0).normal(0, 30, (len(frames), 1, 2))
+    steady = follow(frames)[-1].arousal
+    assert steady is not None and follow(frames + shake)[-1].arousal == pytest.approx(steady, 1e-3)
+
+
+def test_a_model_stored_without_arousal_names_its_emotions_and_has_none(model, perform, tmp_path):
+    stored = json.loads((model / "model.json").read_text())
+    del stored["min_affect_confidence"], stored["features"]["travel"]
+    del stored["features"]["log_movement"]
+    folder = shutil.copytree(model, tmp_path / "model")
+    (folder / "model.json").write_text(json.dumps(stored))
+    estimate = follow(perform("wave", "sad").positions[:, 0], model=BodyModel.load(folder))[-1]
+    assert (estimate.affect, estimate.arousal) == ("sad", None)
 
 
 def test_an_irregular_pace_gives_nearly_the_same_estimate(perform):
@@ -86,14 +118,22 @@ def test_hidden_legs_leave_the_upper_body_and_guessed_joints_are_ignored(perform
 
 
 @pytest.mark.parametrize(
-    "kind", ["still", "panning", "lying", "upside down", "random", "zeros", "nan", "inf"]
+    "kind",
+    [
+        *("still", "panning", "rolling", "zooming"),
+        *("lying", "upside down", "random", "zeros", "nan", "inf"),
+    ],
 )
 def test_no_opinion_without_familiar_motion(kind, perform):
     rng, walk = np.random.default_rng(0), side_on(perform())
     still = walk[0] + rng.normal(0, 2, walk.shape)
+    time = np.arange(len(walk)) / 30
+    turns = Rotation.from_euler("z", 0.3 * np.sin(4 * time)[:, None]).as_matrix()[:, :2, :2]
     frames = {
         "still": still,
         "panning": still + 5 * np.arange(len(walk))[:, None, None],
+        "rolling": still @ turns,
+        "zooming": still * 1.5 ** time[:, None, None],
         "lying": walk[..., ::-1],
         "upside down": 1000 - walk,
         "random": rng.uniform(0, 640, walk.shape),
@@ -133,7 +173,11 @@ def test_a_3d_model_takes_3d_skeletons_and_has_no_opinion_on_pixels(model, perfo
     [
         ("model.json", lambda _: b"", "no readable model.json"),
         ("model.json", lambda it: it.replace(b'"format": 1', b'"format": 2'), "no readable"),
-        ("model.json", lambda it: it.replace(b'"affect"', b'"gender"'), "one person's affect"),
+        (
+            "model.json",
+            lambda it: re.sub(b'"a(ffect|rousal)"', rb'"\1"', it),
+            "one person's affect",
+        ),
         ("model.json", lambda it: it.replace(b'"rich"', b'"body"'), "different models"),
         ("model.onnx", lambda it: it[:1000], "missing or damaged"),
     ],

@@ -12,9 +12,9 @@ from affect_node.body.config import FeatureConfig
 from affect_node.body.features import forms
 from affect_node.body.features.body_frame import BodyFrame
 from affect_node.body.features.gaps import GapBridge
-from affect_node.body.features.history import RecentFrames, Rows, Summaries
+from affect_node.body.features.history import LogSummaries, RecentFrames, Rows, Summaries
 from affect_node.body.features.upper_body import upper_body_descriptor
-from affect_node.body.joints import JOINTS
+from affect_node.body.joints import JOINTS, NECK
 
 _EVERY_ROW = slice(None)
 
@@ -36,14 +36,19 @@ class Encoder:
     def __init__(self, config: FeatureConfig) -> None:
         self._config = config
         self._bridge, self._frame = GapBridge(), BodyFrame()
-        self._history = (Summaries if config.summaries else RecentFrames)(config.history)
+        summaries = LogSummaries if config.log_movement else Summaries
+        self._history = (summaries if config.summaries else RecentFrames)(config.history)
         self._previous: np.ndarray | float = np.nan
 
     def step(self, joints: np.ndarray) -> None:
         """Take the next frame at RATE: (clips, people, 21, D) with y up and NaN where missing."""
         joints = self._bridge.step(joints)
+        if not self._config.travel:
+            joints = joints - joints[..., NECK, None, :]
         self.to_body = to_body = self._frame.step(joints)
-        velocities = (joints - self._previous) @ to_body * RATE
+        velocities = (joints - self._previous) @ to_body
+        if not self._config.log_movement:  # whose floor is a jitter in metres a frame
+            velocities *= RATE
         self._previous = joints
         self._parts = self._describe(joints, velocities, to_body)
         values = np.concatenate(self._parts, axis=-1, dtype=np.float32)

@@ -12,6 +12,7 @@ _SECONDS = (0.5, 5.0)
 _KEPT = np.array([decay(seconds) for seconds in _SECONDS], np.float32).reshape(-1, 1, 1, 1)
 _PEAK_FADE = 1 - decay(_SECONDS[-1])
 _STEADY_LAG = 4  # frames; over this span, change is movement and not a sensor's jitter
+_LEAST_MOVEMENT, _LEAST_RANGE = 0.01, 0.03  # metres, about a sensor's jitter
 
 Rows = np.ndarray | slice
 
@@ -75,8 +76,20 @@ class Summaries(RecentFrames):
             *(now, now - past[0]),
             *(later - earlier for later, earlier in pairwise(past)),
             *mean,
-            *spread,
-            *(quick / weight),
-            steady[-1] / weight[-1],
+            *self._scaled([*spread, *(quick / weight), steady[-1] / weight[-1]], rows),
             *(self._lowest[rows], self._highest[rows]),
         ]
+
+    def _scaled(self, movement: list[np.ndarray], rows: Rows) -> list[np.ndarray]:
+        return movement
+
+
+class LogSummaries(Summaries):
+    """Amounts of movement, and the recent range, as logarithms.
+
+    Twice as vigorous is then the same step for a small gesture as for a run.
+    """
+
+    def _scaled(self, movement: list[np.ndarray], rows: Rows) -> list[np.ndarray]:
+        extent = self._highest[rows] - self._lowest[rows]
+        return [*(np.log(it + _LEAST_MOVEMENT) for it in movement), np.log(extent + _LEAST_RANGE)]

@@ -36,7 +36,7 @@ def mirror(motion: np.ndarray) -> np.ndarray:
     return mirrored
 
 
-def vary(motion: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def vary(motion: np.ndarray, rng: np.random.Generator, noisy: bool = True) -> np.ndarray:
     """Another build, a skewed and noisy sensor, and now and then a hidden limb."""
     _, people, _, dimensions = motion.shape
     bones = bones_of(motion)
@@ -44,7 +44,7 @@ def vary(motion: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     skew = np.eye(dimensions) + rng.normal(0, _SKEW[dimensions], (dimensions, dimensions))
     motion = with_bones_moved(motion, change) @ skew.astype(motion.dtype)
     noise = rng.standard_normal(motion.shape, np.float32) * rng.uniform(0, 2 * _NOISE)
-    motion += noise * longest_bone(motion)
+    motion += noisy * noise * longest_bone(motion)
     if rng.random() < 0.08:
         motion[:, rng.integers(people), _OFTEN_HIDDEN[rng.integers(len(_OFTEN_HIDDEN))]] = np.nan
     return motion[:, rng.permutation(people)]

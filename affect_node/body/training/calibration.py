@@ -11,10 +11,14 @@ from itertools import compress
 import numpy as np
 import torch
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
+from scipy.stats import binom
 
+from affect_node.body.answers import Predictor
 from affect_node.body.classification import clip_logits
 from affect_node.body.clip import RATE, Clip
+from affect_node.body.config import MIN_CONFIDENCE
+from affect_node.body.crbm.network import Network
 from affect_node.body.storage import predictor_of
 from affect_node.body.training.examples import choose_clips, label_indices
 from affect_node.body.training.filming import film
@@ -24,6 +28,8 @@ from affect_node.body.training.recipe import BodyRecipe
 _VIEWS = 600
 _LONGEST = round(4 * RATE)  # about what a live estimate rests on
 _MOST_FOLDS = 4
+_LEAST_RIGHT = 0.7  # of the answers on affect, in every trial
+_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,26 +37,62 @@ class Trial:
     """One task's answers on filmed views of held-out clips, with each label about as often."""
 
     task: str
-    source: str
     labels: tuple[str, ...]
     logits: np.ndarray  # (views, labels)
     truth: np.ndarray  # (views,), indices of `labels`
+    views: Sequence[np.ndarray]
+    clips: Sequence[Clip]  # one for each view
+    predictor: Predictor  # which was trained without them
 
-    def cross_entropy(self, temperature: float) -> float:
-        chances = log_softmax(self.logits / temperature, axis=1)
-        return -np.take_along_axis(chances, self.truth[:, None], axis=1).mean()
+    def calibrated(self, temperature: float) -> "Trial":
+        return replace(self, logits=self.logits / temperature)
+
+    @property
+    def chances(self) -> np.ndarray:
+        return softmax(self.logits, axis=1)
+
+    @property
+    def cross_entropy(self) -> float:
+        logs = log_softmax(self.logits, axis=1)
+        return -np.take_along_axis(logs, self.truth[:, None], axis=1).mean()
+
+    def hits(self, min_confidence: float) -> np.ndarray:
+        """Whether each answer of at least this confidence is right."""
+        right = self.logits.argmax(axis=1) == self.truth
+        return right[self.chances.max(axis=1) >= min_confidence]
 
 
-def temperatures(clips: Sequence[Clip], recipe: BodyRecipe) -> torch.Tensor:
-    """One a task."""
-    trials = list(held_out_trials(clips, recipe))
-    by_task = ([trial for trial in trials if trial.task == task] for task in recipe.tasks)
-    return torch.tensor([temperature_for(own) for own in by_task])
+def calibrate(network: Network, trials: Sequence[Trial]) -> None:
+    """Set each task's temperature, and the confidence from which the network names an affect."""
+    temperatures = {
+        task: temperature_for([trial for trial in trials if trial.task == task])
+        for task in network.config.tasks
+    }
+    classes = torch.tensor(network.classes)
+    network.temperature = torch.tensor(list(temperatures.values())).repeat_interleave(classes)
+    affects = [it.calibrated(temperatures["affect"]) for it in trials if it.task == "affect"]
+    least = reliable_confidence(affects)
+    network.config = network.config.model_copy(update={"min_affect_confidence": least})
+
+
+def reliable_confidence(trials: Sequence[Trial]) -> float | None:
+    """The lowest confidence from which over 70% of the answers are right in every trial, if any.
+
+    A binomial test keeps a handful of lucky answers from passing.
+    """
+
+    def is_reliable(hits: np.ndarray) -> bool:
+        return binom.sf(hits.sum() - 1, len(hits), _LEAST_RIGHT) < _SIGNIFICANCE
+
+    for confidence in np.arange(MIN_CONFIDENCE, 1, 0.01).round(2):
+        if trials and all(is_reliable(trial.hits(confidence)) for trial in trials):
+            return float(confidence)
+    return None
 
 
 def temperature_for(trials: Sequence[Trial]) -> float:
     def cross_entropy(temperature: float) -> float:
-        return sum(trial.cross_entropy(temperature) for trial in trials)
+        return sum(trial.calibrated(temperature).cross_entropy for trial in trials)
 
     return float(minimize_scalar(cross_entropy, bounds=(0.5, 20)).x) if trials else 1.0
 
@@ -82,7 +124,8 @@ def _trials(clips: Sequence[Clip], held_out: np.ndarray, recipe: BodyRecipe) -> 
     if not tasks:
         return
     network = fit_network(rest, replace(recipe, tasks=tasks))
-    config, rng = network.config, np.random.default_rng(recipe.seed)
+    predictor, config = predictor_of(network), network.config
+    rng = np.random.default_rng(recipe.seed)
     ends = np.cumsum(config.classes)
     for task, labels, end in zip(tasks, label_indices(out, config).T, ends, strict=True):
         known = config.tasks[task]
@@ -90,6 +133,8 @@ def _trials(clips: Sequence[Clip], held_out: np.ndarray, recipe: BodyRecipe) -> 
             continue
         chosen = choose_clips(labels[:, None], min(_VIEWS, recipe.examples_for(config)), rng)
         views = [film(out[row].motion()[:_LONGEST], rng) for row in chosen]
-        logits = clip_logits(predictor_of(network), views)[:, end - len(known) : end]
+        logits = clip_logits(predictor, views)[:, end - len(known) : end]
         if (usable := (labels[chosen] >= 0) & ~np.isnan(logits[:, 0])).any():
-            yield Trial(task, out[0].source, known, logits[usable], labels[chosen][usable])
+            rows, views = chosen[usable], list(compress(views, usable))
+            filmed = [out[row] for row in rows]
+            yield Trial(task, known, logits[usable], labels[rows], views, filmed, predictor)

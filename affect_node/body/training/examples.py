@@ -16,8 +16,10 @@ from affect_node.body.training import augment
 from affect_node.body.training.filming import film
 from affect_node.body.training.mirroring import mirroring_helps
 from affect_node.body.training.recipe import BodyRecipe
+from affect_node.body.training.vigour import draw_vigours, with_medium_for_plain_sets
 
 _FRAMES_AN_EXAMPLE = 6
+_SHARE_NOISELESS = 0.2  # or logarithms of movement would make a smoothed skeleton look unfamiliar
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,32 @@ def draw_examples(
 ) -> Examples:
     """As many examples as the recipe asks, so that time and memory do not grow with the data."""
     labels = label_indices(clips, config)
+    teaches_arousal = config.for_camera and config.has_arousal
+    if teaches_arousal:
+        labels = with_medium_for_plain_sets(labels, clips, config)
     chosen = choose_clips(labels, recipe.examples_for(config), rng)
+    targets, excerpts = labels[chosen], [augment.excerpt] * len(chosen)
+    if teaches_arousal:
+        vigours, targets = draw_vigours(targets, config, rng)
+        excerpts = [vigour.excerpt for vigour in vigours]
     performances = {index: clips[index].performance().astype(np.float32) for index in set(chosen)}
     may_mirror = recipe.augment and (config.for_camera or mirroring_helps(clips, labels, rng))
     motions = []
-    for index in chosen:
+    for index, excerpt in zip(chosen, excerpts, strict=True):
         if not recipe.augment:
             motions.append(clips[index].motion())
             continue
-        motion = augment.vary(augment.excerpt(performances[index], clips[index].fps, rng), rng)
+        noisy = not config.features.log_movement or rng.random() > _SHARE_NOISELESS
+        motion = augment.vary(excerpt(performances[index], clips[index].fps, rng), rng, noisy)
         if may_mirror and rng.random() < 0.5:
             motion = augment.mirror(motion)
-        motions.append(film(motion, rng) if config.for_camera else motion)
+        motions.append(film(motion, rng, noisy) if config.for_camera else motion)
 
     times = np.array([_frame_times(len(motion), config.fusion_history, rng) for motion in motions])
     inputs = np.empty((*times.shape, *Encoder.layout(config.features).shape), np.float32)
     for rows in similar_lengths(motions):
         inputs[rows] = encode_at(config.features, [motions[row] for row in rows], times[rows])
-    return Examples(torch.from_numpy(inputs), torch.from_numpy(labels[chosen]))
+    return Examples(torch.from_numpy(inputs), torch.from_numpy(targets))
 
 
 def choose_clips(labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

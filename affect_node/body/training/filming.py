@@ -10,6 +10,7 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from affect_node.body import joints as j
+from affect_node.body.arousal import arousal_labels
 from affect_node.body.bones import TYPICAL_LENGTHS, bones_of, one_metre, with_bones_moved
 from affect_node.body.camera import as_camera_sees
 from affect_node.body.clip import RATE, Clip
@@ -26,7 +27,7 @@ _OUT_OF_VIEW = ([j.L_ANKLE, j.R_ANKLE], LEGS, HIPS_AND_LEGS)
 
 
 def with_camera_labels(clips: Sequence[Clip]) -> list[Clip]:
-    """Keep the affects that are emotion categories, and name actions by their family.
+    """Keep the affects that are emotion categories, name actions by family, and add arousal.
 
     Left, right and turning mean nothing from an unknown viewpoint. A `normal` style is neutral,
     and an action with a handful of clips cannot be learned, so it is left unlabelled.
@@ -34,11 +35,12 @@ def with_camera_labels(clips: Sequence[Clip]) -> list[Clip]:
     actions = [_family(clip.labels.get("action", "")) for clip in clips]
     counts = Counter(actions)
     relabelled = []
-    for clip, action in zip(clips, actions, strict=True):
+    for clip, action, level in zip(clips, actions, arousal_labels(clips), strict=True):
         implied = "neutral" if clip.labels.get("style") == "normal" else ""
         labels = {
             "affect": category_named(clip.labels.get("affect") or implied) or "",
             "action": action if counts[action] >= _FEWEST_CLIPS else "",
+            "arousal": level,
             "recorded_action": clip.labels.get("action", ""),
         }
         relabelled.append(replace(clip, labels=clip.labels | labels))
@@ -50,7 +52,7 @@ def _family(action: str) -> str:
     return _SAME_ACTION.get(first_word, first_word)
 
 
-def film(motion: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def film(motion: np.ndarray, rng: np.random.Generator, noisy: bool = True) -> np.ndarray:
     """A motion (frames, people, 21, 2 or 3) at RATE as a robot might see it, in 2-D."""
     motion = _project(_in_metres(motion, rng), rng) if motion.shape[-1] == 3 else motion.copy()
     if rng.random() < 0.1:  # estimators confuse the sides of someone who has turned away
@@ -58,7 +60,7 @@ def film(motion: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     metre = longest_bone(motion) / TYPICAL_LENGTHS.max()
     # An estimator's error lingers over frames, and the robot may be turning its head.
     jitter = lfilter([1], [1, -rng.uniform(0, 0.8)], rng.normal(size=motion.shape), axis=0)
-    motion += jitter * rng.uniform(0.002, 0.015) * metre
+    motion += noisy * jitter * rng.uniform(0.002, 0.015) * metre
     if rng.random() < 0.2:
         motion[..., 0] += np.arange(len(motion))[:, None, None] * rng.normal(0, 0.5) * metre / RATE
     if rng.random() < 0.45:  # behind a table, or leaving the image as they come near

@@ -22,7 +22,7 @@ _INPUT_NOISE = 0.4  # in standard deviations
 _MOST_BLENDED = 0.5
 _RESIDUAL_SPREAD = 1.5
 _GENERATIVE_WEIGHT, _GENERATIVE_EVERY = 1e-3, 4  # in every step, it would nearly double the time
-_FAMILIAR_SHARE = 0.93
+_FAMILIAR_SHARE = 0.97
 
 
 def fit_network(clips: Sequence[Clip], recipe: BodyRecipe) -> Network:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-
 from affect_node.body.clip import Clip
 from affect_node.body.config import GENERATOR_FILE, BodyConfig
 from affect_node.body.morphing.training import fit_generator
 from affect_node.body.storage import save_network, save_weights
-from affect_node.body.training.calibration import temperatures
+from affect_node.body.training.calibration import calibrate, held_out_trials
 from affect_node.body.training.fitting import fit_network
 from affect_node.body.training.recipe import BodyRecipe
 
@@ -19,8 +17,7 @@ def train_model(clips: Sequence[Clip], recipe: BodyRecipe, folder: Path) -> Body
     network = fit_network(clips, recipe)
     folder.mkdir(parents=True, exist_ok=True)
     if recipe.for_camera:
-        classes = torch.tensor(network.classes)
-        network.temperature = temperatures(clips, recipe).repeat_interleave(classes)
+        calibrate(network, list(held_out_trials(clips, recipe)))
     else:
         save_weights(fit_generator(clips, network.config, recipe), folder / GENERATOR_FILE)
     save_network(network, folder)

@@ -66,6 +66,7 @@ class BodyRecipe:
             raise AffectError("the upper-body descriptor needs 3-D clips, and has no halves")
         if modalities == "people" and people == 1:
             raise AffectError("--modalities people needs clips of two people")
+        one_before_a_camera = self.for_camera and people == 1
         return FeatureConfig.model_validate(
             {
                 "dimensions": dimensions,
@@ -74,6 +75,8 @@ class BodyRecipe:
                 "modalities": modalities,
                 "history": self.history or (10 if self.paper else 12),
                 "summaries": not self.paper,
+                "travel": not one_before_a_camera,
+                "log_movement": one_before_a_camera and not self.paper,
             }
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from affect_node.body.arousal import LEVELS, are_levels
 from affect_node.body.clip import Clip
 from affect_node.body.joints import CORE, JOINTS, L_SHOULDER, R_SHOULDER, find_joints
 from affect_node.body.labels import composed, label_key, vocabulary
@@ -25,7 +26,11 @@ def labelled_clips(
     """The clips to learn from or score, and their tasks. `among` is a trained model's tasks."""
     clips = _where(clips, conditions)
     clips = with_camera_labels(clips) if for_camera else clips
-    named = _labelled_tasks(clips, tasks, among or _USUAL_TASKS)
+    has_levels = are_levels(vocabulary(clip.labels.get("arousal", "") for clip in clips))
+    usual = (*_USUAL_TASKS, "arousal") if for_camera and has_levels else _USUAL_TASKS
+    named = _labelled_tasks(clips, tasks, among or usual)
+    if for_camera and "arousal" in named and not (has_levels or among):
+        note(f"the node reads arousal only if its labels are two or more of {', '.join(LEVELS)}")
     if among and (unknown := set(named) - set(among)):
         raise AffectError(f"the model has no task {min(unknown)}, only {', '.join(among)}")
     check_joints(clips, for_camera)
