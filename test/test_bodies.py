@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from body_camera import shaken
 from body_finding import FPS, counted, far_walkers, play
 from figures import standing_at
 from footage import portrait, room, video
@@ -44,6 +45,23 @@ def test_two_who_walk_up_are_reported_without_faces_and_keep_their_ids(walking):
     assert len(ids(results)) == 2 and any(one.face for one in results[-1].people)
     assert "walk" in actions(results)
     assert poses(results[-FPS:]) >= 2 * 9
+
+
+def test_the_same_walk_reads_as_more_aroused_when_faster_and_gives_no_emotion(walking):
+    def arousals(speed):
+        results = play(walking, FPS * speed, **{"face.min_size": 200})
+        people = [one for result in results for one in result.people]
+        assert {(one.emotion, one.valence) for one in people} == {("uncertain", 0)}
+        own = [one.body.arousal for one in people if one.body and one.body.arousal is not None]
+        return np.mean(own), np.mean([one.arousal for one in results[-1].people])
+
+    assert (np.subtract(arousals(1.25), arousals(0.6)) > [0.1, 0]).all()
+
+
+def test_a_moving_camera_gives_no_arousal_to_people_who_are_still(walking):
+    results = play(shaken(walking[14]), FPS)
+    assert poses(results) > 60
+    assert {one.body.arousal for result in results for one in result.people if one.body} == {None}
 
 
 def test_someone_a_third_as_tall_as_the_image_is_found_within_a_second(walking):

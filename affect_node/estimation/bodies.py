@@ -2,13 +2,11 @@
 
 from affect_node.body.runtime import BodyEstimate, BodyModel
 from affect_node.categories import UNCERTAIN
-from affect_node.estimation.affect import NO_OPINION, Affect
+from affect_node.estimation.affect import Affect
 from affect_node.estimation.evidence import Evidence
 from affect_node.record import Body, Posture, figure
 
-BODY_TRUST = 0.3  # bodies tell less than faces, and our body model has seen few of them
-# In a new place its surest answers are still too sure, which no temperature mends.
-_DOUBT = 0.25
+BODY_TRUST = 0.3  # a body tells less about the emotion than a face does
 
 
 class BodyReadings:
@@ -30,7 +28,11 @@ def evidence_of(estimate: BodyEstimate, now: float) -> Evidence:
         figure(estimate.affect_confidence),
         estimate.action,
         figure(estimate.action_confidence),
+        None if estimate.arousal is None else figure(estimate.arousal),
     )
-    doubted = Affect.from_probabilities(estimate.probabilities).towards(NO_OPINION, _DOUBT)
-    affect = None if estimate.affect == UNCERTAIN else doubted
-    return Evidence("body", now, affect, report, BODY_TRUST)
+    affect = (
+        None if estimate.affect == UNCERTAIN else Affect.from_probabilities(estimate.probabilities)
+    )
+    return Evidence(
+        "body", now, affect, report, BODY_TRUST, estimate.arousal, estimate.arousal_certainty
+    )

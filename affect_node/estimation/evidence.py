@@ -13,3 +13,5 @@ class Evidence:
     affect: Affect | None  # None where the modality abstains
     report: Face | Body
     trust: float = 1.0  # how far this modality counts beside a face
+    arousal: float | None = None  # read apart from any category
+    arousal_certainty: float = 0.0

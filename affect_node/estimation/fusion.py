@@ -1,12 +1,26 @@
 """Late fusion: one opinion from the evidence of every modality."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 
-from affect_node.estimation.affect import Affect
+import numpy as np
+
+from affect_node.estimation.affect import NO_OPINION, Affect
 from affect_node.estimation.evidence import Evidence
 
 
-def fuse(evidence: Iterable[Evidence]) -> Affect | None:
+def fuse(evidence: Sequence[Evidence]) -> Affect | None:
+    """Arousal that was read on its own is averaged in by certainty, and changes nothing else."""
+    fused = _fuse_categories(evidence)
+    readings = [(one.arousal, one.arousal_certainty) for one in evidence if one.arousal is not None]
+    if not any(certainty for _, certainty in readings):
+        return fused
+    fused = fused or NO_OPINION
+    values, weights = zip((fused.arousal, fused.certainty), *readings, strict=True)
+    return replace(fused, arousal=float(np.average(values, weights=weights)))
+
+
+def _fuse_categories(evidence: Sequence[Evidence]) -> Affect | None:
     """A mean, weighted by certainty. Each modality gets less say as more trusted ones get clearer.
 
     A face of 70% or more is never overruled, and one that says nothing leaves it to the others.

@@ -40,6 +40,25 @@ def test_the_body_decides_where_the_face_says_little_or_nothing():
     assert [fuse(face, body).emotion for face in (torn, NO_OPINION, None)] == ["sad"] * 3
 
 
+def with_arousal(face, arousal, certainty):
+    body = Evidence("body", 0, None, None, BODY_TRUST, arousal, certainty)
+    return fusion.fuse([body, Evidence("face", 0, face, None)])
+
+
+@pytest.mark.parametrize(("certainty", "share"), [(0, 0), (0.2, 0.25), (0.6, 0.5)])
+def test_a_bodys_arousal_counts_by_its_certainty_and_changes_nothing_else(certainty, share):
+    face = sure_of("sad", 0.65)  # a certainty of 0.6
+    fused = with_arousal(face, 0.8, certainty)
+    assert fused.arousal == pytest.approx((1 - share) * face.arousal + share * 0.8)
+    assert fused.valence == face.valence and (fused.probabilities == face.probabilities).all()
+
+
+def test_a_body_alone_gives_arousal_but_no_emotion_or_valence():
+    fused = with_arousal(None, -0.5, 0.3)
+    assert (fused.emotion, fused.valence, fused.arousal) == ("uncertain", 0, pytest.approx(-0.5))
+    assert with_arousal(None, None, 0) is None
+
+
 @pytest.mark.parametrize("fps", [5, 30, 120])
 def test_a_smile_shows_as_soon_at_any_frame_rate(fps):
     estimate = Filter()
