@@ -1,5 +1,6 @@
 """Households of KDEF's sitters as short videos, in which each picture fades into the next."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,33 @@ class Clip:
     person: str
     path: Path
     shots: list[tuple[float, float, Shot]]  # each with its start and end, once it has faded in
+
+
+def column_noise(frame, rng):
+    """A sensor whose columns each have their own offset, anew in each frame."""
+    offsets = rng.normal(0, 22, (1, frame.shape[1] // 2)).repeat(2, axis=1)
+    return to_bytes(frame + offsets)
+
+
+def flicker(frame, rng):
+    """Bands of light from an LED lamp, under a rolling shutter."""
+    rows = np.arange(len(frame))[:, None]
+    return to_bytes(frame * (1 + 0.3 * np.sin(rows * 0.15 + rng.uniform(0, 2 * np.pi))))
+
+
+def oversharpened(frame, rng):
+    grainy = frame + rng.normal(0, 6, frame.shape)
+    return to_bytes(6 * grainy - 5 * cv2.GaussianBlur(grainy, (0, 0), 3))
+
+
+def night(frame, rng):
+    """Dark, with the coarse grain that noise reduction leaves."""
+    return to_bytes(
+        0.25 * frame + cv2.GaussianBlur(rng.normal(0, 16, frame.shape), (0, 0), 1.5) + 12
+    )
+
+
+CAMERAS = {camera.__name__: camera for camera in (flicker, oversharpened, night, column_noise)}
 
 
 def people_in(kdef, held_out):
@@ -103,7 +131,7 @@ class Studio:
                 np.log(_NIGHT if shot.view == "dark" else 1),
             )
             fade = np.arange(1, FADE_FRAMES + 1) / (FADE_FRAMES + 1) if last else []
-            for share in [*fade, *[1] * shot.frames]:
+            for share in [*map(float, fade), *[1] * shot.frames]:
                 mixed = (a + share * (b - a) for a, b in zip(last or now, now, strict=True))
                 video.write(self._frame(*mixed))
             count, last = count + len(fade) + shot.frames, now
@@ -113,13 +141,13 @@ class Studio:
 
     def _frame(self, picture, log_scale, log_light):
         """The sitter sways a little."""
-        scale, light = np.exp(log_scale + self.rng.normal(0, 0.01)), np.exp(log_light)
+        scale, light = math.exp(log_scale + self.rng.normal(0, 0.01)), math.exp(log_light)
         picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         centre = np.array(picture.shape[1::-1]) / 2
         warp = cv2.getRotationMatrix2D(centre, self.rng.normal(0, 1.5), 1)
         warp[:, 2] += np.array(SIZE) / 2 - centre + self.rng.normal(0, 2 * scale, 2)
         frame = light * cv2.warpAffine(picture, warp, SIZE, borderMode=cv2.BORDER_REPLICATE)
-        if light < 1:
+        if light < 0.99:
             frame += _NIGHT_NOISE * (1 - light) * self.rng.standard_normal((*SIZE[::-1], 1), "f4")
         if not self.camera:
             return to_bytes(frame)

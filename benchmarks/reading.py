@@ -1,6 +1,6 @@
 """How the whole pipeline reads people unlike its training: the tables of docs/reading.md.
 
-python benchmarks/reading.py kdef FOLDER | talking | smile | fairface
+python benchmarks/reading.py kdef FOLDER | talking | poor FOLDER | older UTKFACE_FOLDER | down | smile | fairface
 """
 
 import csv
@@ -12,9 +12,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import typer
+from learning_footage import night
 from staging import DATA, clip
 
-from affect_node import Perceiver, Settings
+from affect_node import FaceModel, Perceiver, Settings
+from affect_node.categories import CATEGORIES
+from affect_node.face.degrade import to_bytes
+from affect_node.vision.finder import FaceFinder
+from affect_node.vision.framing import face_crop
 
 KDEF_CATEGORIES = {
     "NE": "neutral",
@@ -26,7 +31,8 @@ KDEF_CATEGORIES = {
     "AN": "anger",
 }
 KDEF_VIEWS = {"S": "front", "H": "half turned", "F": "profile"}
-_KDEF_NAME = re.compile(r"[AB]([FM](?:0[1-9]|1[0-7]))([A-Z]{2})([SHF])[LR]?\.JPG")
+# The calibration was fitted on people 01 to 08.
+_KDEF_NAME = re.compile(r"[AB]([FM](?:09|1[0-7]))([A-Z]{2})([SHF])[LR]?\.JPG")
 _NEGATIVE = ("sad", "fear", "disgust", "anger", "contempt")
 NOBODY = "nobody"
 
@@ -87,10 +93,11 @@ def kdef(folder: Path):
 
 
 @app.command()
-def talking():
+def talking(actors: str = "13579"):
+    """The calibration was fitted on actors 1, 5 and 9."""
     perceiver, labels = without_bodies(), defaultdict(list)
     changes, seconds = defaultdict(int), defaultdict(float)
-    for path in sorted((DATA / "faces/talking").glob("*.mp4")):
+    for path in sorted((DATA / "faces/talking").glob(f"actor[{actors}]_*.mp4")):
         acted, frames = path.stem.rpartition("_")[2], in_clip(perceiver, path)
         said = [label_of(person) for _, person in frames]
         labels[acted] += said
@@ -105,6 +112,72 @@ def talking():
         cells = " | ".join(f"{share:.1f}" for share in shares)
         print(f"| {acted} | {cells} | {changes[acted] / seconds[acted]:.2f} |")
     print(f"all clips: {sum(changes.values()) / sum(seconds.values()):.2f} changes a second")
+
+
+@app.command()
+def poor(folder: Path, model: Path | None = None):
+    """Frontal faces at night, at 26 pixels and smeared: the network on the clear picture's box,
+    and then, for the night, the whole pipeline."""
+    network, finder, rng = (
+        FaceModel.load(model),
+        FaceFinder.load(Settings().models_folder, 40),
+        np.random.default_rng(0),
+    )
+    perceiver, answers = without_bodies(), defaultdict(list)
+    for path, _, category, view in kdef_pictures(folder):
+        image = cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_2)
+        if view == "profile" or not (found := finder.in_still(image)):
+            continue
+        face, grey = found[0].face, cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        scale, streak = 26 / face.side, round(face.side / 8)
+        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        pictures = {
+            "clear": grey,
+            "night": night(grey, rng),
+            "26 px": cv2.resize(small, grey.shape[::-1]),
+            "smeared": cv2.blur(grey, (streak, 1)),
+        }
+        chances = network.predict(
+            [face_crop(one, face, 48) for one in pictures.values()]
+        ).probabilities
+        for name, said in zip(pictures, chances.argmax(axis=1), strict=True):
+            answers[name].append(CATEGORIES[said] == category)
+        if view == "front":
+            dark = label_of(
+                in_still(perceiver, to_bytes(image / 7 + rng.normal(0, 1, image.shape)))
+            )
+            answers["a seventh of the light: right"].append(dark == category)
+            answers["a seventh of the light: no answer"].append(dark in ("uncertain", NOBODY))
+    for name, marks in answers.items():
+        row(name, marks)
+
+
+@app.command()
+def down():
+    """Calm sitters of Pointing'04 whom the calibration was not fitted on."""
+    perceiver, said = without_bodies(), []
+    with (DATA / "faces/head_pose/labels.csv").open() as table:
+        for face in csv.DictReader(table):
+            if int(face["person"]) % 2 == 0 and int(face["pitch"]) <= -30:
+                image = cv2.imread(str(DATA / "faces/head_pose" / face["path"]))
+                said.append(label_of(in_still(perceiver, image)))
+    found = [one for one in said if one != NOBODY]
+    row(f"of {len(found)} who look down, negative", np.isin(found, _NEGATIVE))
+
+
+@app.command()
+def older(utkface: Path):
+    """Faces of 78, 82 and 86, which were not trained on, against model-labelled expressions."""
+    perceiver, said = without_bodies(), defaultdict(list)
+    with Path(__file__).with_name("older_faces.csv").open() as table:
+        for face in csv.DictReader(table):
+            image = cv2.copyMakeBorder(
+                cv2.imread(str(utkface / face["file"])), *[50] * 4, cv2.BORDER_REPLICATE
+            )
+            said[face["looks"]].append(label_of(in_still(perceiver, image)))
+    print("| looks, faces | happy | negative |")
+    for looks, labels in said.items():
+        row(f"{looks} | {len(labels)}", np.array(labels) == "happy", np.isin(labels, _NEGATIVE))
 
 
 @app.command()

@@ -3,18 +3,19 @@
 python benchmarks/residents.py [KDEF_FOLDER]
 
 Residents are added as `affect residents add` does it. Each frame's sightings go to several
-households, as `affect analyze` would give them to one.
+households, as `affect analyze` would give them to one. Strangers are read, which is the weaker
+setting: by default, nobody but a resident is shown beside an opt-out.
 """
 
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
-from affect_node.residents.register import Register, Resident
 from residents_cohort import fairface
 from staging import DATA
 
@@ -23,14 +24,17 @@ from affect_node.errors import AffectError
 from affect_node.household import Household
 from affect_node.offline.recordings import read_frames
 from affect_node.offline.residents import StateEditor
-from affect_node.residents.gallery import SURE, distance
+from affect_node.residents.distance import SURE, distance
+from affect_node.residents.enrolment import check_likeness
+from affect_node.residents.gallery import Gallery
 from affect_node.residents.model import Embedder
 from affect_node.residents.portraits import Portraits
+from affect_node.residents.resident import Resident
 from affect_node.scene import Scene
 from affect_node.scene.view import Reports, View
 from affect_node.vision.tracker import random_names
 
-SETTINGS = Settings.from_mapping({"body.source": "none"})
+SETTINGS = Settings.from_mapping({"body.source": "none", "residents.strangers": "read"})
 _FPS = 30
 _NOISE = np.random.default_rng(0)
 
@@ -42,6 +46,14 @@ def dim(image):
 def far(image):
     """Faces of about 50 pixels."""
     return cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
+
+
+def blurred(image):
+    return cv2.GaussianBlur(image, (0, 0), 4)
+
+
+def masked(image):
+    return cv2.rectangle(image.copy(), (100, 165), (270, 270), (200, 170, 120), -1)
 
 
 class Stage:
@@ -58,14 +70,14 @@ class Stage:
                 StateEditor(SETTINGS, folder).add(name, list(map(str, files)))
             except AffectError as error:
                 print(f"{name} was not added: {error}")
-        return {resident.name: resident.views for resident in Register(folder)}
+        return {one.name: one.template for one in Household(SETTINGS, folder).roster.gallery}
 
     def household(self, templates, names, excluded=False):
-        folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        register = Register(folder)
+        household = Household(SETTINGS)
         for name in templates.keys() & names:
-            register.add(Resident(name, templates[name], excluded))
-        return Household(SETTINGS, folder)
+            resident = Resident(name, templates[name], excluded)
+            household.keeper.change(lambda state, one=resident: state.save_resident(one))
+        return household
 
     def play(self, images, households):
         """For each household and frame, the names of those who are published."""
@@ -78,8 +90,10 @@ class Stage:
             sightings = self._scene.observe(view, self._now)
             for household, seen in zip(households, names, strict=True):
                 times.append(time.process_time())
-                household.keep_only(self._scene.ids)
-                seen.append([one.name for one in household.admit(sightings, view, self._now)])
+                tracks = household.follow(
+                    sightings, self._scene.ids, view, lambda it: it, self._now
+                )
+                seen.append([one.seen.name for one in tracks if one.standing.is_read])
             spent = np.diff([*times, time.process_time()])
             self.seconds.update(scene=spent[0], naming=spent[1], frames=1)
         return names
@@ -132,7 +146,7 @@ def talking(stage):
         ):
             images = clip(path)
             yield "as filmed", actor[path], images
-            change = (dim, far)[(number + number // 6) % 2]
+            change = (dim, far, blurred, masked)[(number + number // 6) % 4]
             yield change.__name__, actor[path], map(change, images)
 
     groups = [templates.keys() - {name} for name in templates]
@@ -142,7 +156,7 @@ def talking(stage):
 
 def kdef(stage, folder):
     files = sorted(folder.rglob("[AB][FM][01]*.JPG"))
-    files = [file for file in files if int(file.name[2:4]) <= 17]
+    files = [file for file in files if 9 <= int(file.name[2:4]) <= 17]
     people = sorted({file.name[1:4] for file in files})
 
     def probes():
@@ -156,7 +170,22 @@ def kdef(stage, folder):
         added = {who: [one for one in files if one.match(f"A{who}{pattern}.*")] for who in people}
         templates = stage.templates(added)
         stage.table(f"KDEF; added from {title}", templates, probes(), [people[::2], people[1::2]])
+        refusals(templates, probes())
     return templates
+
+
+def refusals(templates, probes):
+    """Whose faces `remember` and `teach` accept under a name."""
+    portraits, accepted = Portraits(SETTINGS, 48), defaultdict(list)
+    for _, who, (image,) in probes:
+        if (portrait := portraits.of_picture(image, 0.0, True)) and portrait.view is not None:
+            for name, template in templates.items():
+                resident, is_accepted = Resident(name, template), False
+                with suppress(AffectError):
+                    check_likeness(Gallery([resident]), resident, portrait.view[None])
+                    is_accepted = True
+                accepted["their own" if name == who else "another's"].append(is_accepted)
+    print({whose: f"{np.mean(marks):.1%} of {len(marks)}" for whose, marks in accepted.items()})
 
 
 def strangers(stage, templates):

@@ -28,7 +28,7 @@ from affect_node.scene import Scene
 from affect_node.scene.view import Reports, View
 from affect_node.vision.tracker import random_names
 
-KDEF_NAME = re.compile(r"[AB][FM]0[1-8](NE|HA|SA|SU|AF|DI|AN)(?:S|[HF][LR])\.JPG")
+KDEF_NAME = re.compile(r"[AB][FM]0[1-8](NE|HA|SA|SU|AF|DI|AN)(?:S|H[LR])\.JPG")
 KDEF_CODES = ("NE", "HA", "SA", "SU", "AF", "DI", "AN")
 ACTORS, SITTERS = ("actor1", "actor5", "actor9"), ("01", "03", "05", "07")
 # Which logits each term of the context may shift, and which terms may lower the quality.
@@ -41,7 +41,9 @@ SHIFTS = {
     "small": ("neutral",),
     "faint": ("neutral",),
 }
-DOUBTS = ("averted", "profile", "gape", "small", "faint", "burnt")
+DOUBTS = ("averted", "small", "faint", "burnt")
+# Not fitted. The factory model is wrong on most profiles, and no picture tells a yawn from a scream.
+SET_DOUBTS = {"profile": 3.0, "gape": 1.0}
 # People at home are mostly calm, so a calm face that is misread costs more than another.
 NEUTRAL_WEIGHTS = {"posed": 2.5, "poor": 2.5, "talking": 10.0, "sitting": 1.0}
 SET_WEIGHTS = {"posed": 1.0, "poor": 0.5, "talking": 0.5, "sitting": 0.25}
@@ -70,8 +72,8 @@ def gather(data: Path, kdef: Path) -> Iterator[Face]:
     for path in sorted(kdef.glob("*/*.JPG")):
         if name := KDEF_NAME.fullmatch(path.name):
             for crop, context in faces_in(scene, path):
-                yield Face("posed", category := KDEF_CODES.index(name[1]), crop, context)
                 if not context.profile:
+                    yield Face("posed", category := KDEF_CODES.index(name[1]), crop, context)
                     yield Face("poor", category, *in_a_poor_picture(crop, context, rng))
     for path in sorted((data / "talking").glob("*.mp4")):
         actor, _, acted = path.stem.split("_")
@@ -130,7 +132,7 @@ def fit(faces: list[Face], settings: Settings) -> dict[str, dict]:
             term: {one: round(shifts[row(term), CATEGORIES.index(one)].item(), 2) for one in own}
             for term, own in SHIFTS.items()
         },
-        "doubts": {term: round(doubts[row(term)].item(), 2) for term in DOUBTS},
+        "doubts": {term: round(doubts[row(term)].item(), 2) for term in DOUBTS} | SET_DOUBTS,
     }
 
 

@@ -17,9 +17,9 @@ class Context(NamedTuple):
     lowered: float = 0.0  # near 0 until the head is bent well down, as over a book
     averted: float = 0.0  # near 0 until the head is turned far away, in any direction
     profile: float = 0.0  # 1 where no face mesh fits
-    speech: float = 0.0  # 1 while the lips may be speaking
+    speech: float = 0.0  # 1 in speech, and 0.5 while parted lips may be starting it
     lips: float = 0.0  # their gap in speech, over the span of the eyes
-    gape: float = 0.0  # near 0 until the jaw is wide open, as in a yawn
+    gape: float = 0.0  # about 1 and more for a yawn
     small: float = 0.0  # 1 for a face of 24 pixels, and soon near 0 for larger ones
     faint: float = 0.0  # the same for a contrast of 4 grey levels
     burnt: float = 0.0  # the share of the face that is overexposed
@@ -38,9 +38,9 @@ class Context(NamedTuple):
             turned=abs(yaw),
             lowered=max(0, -pitch) ** 3,
             averted=(yaw**2 + pitch**2) ** 3,
-            speech=speech,
+            speech=speech * (1 if cues.speaking else 0.5),
             lips=speech * cues.lip_gap,
-            gape=(2 * cues.lip_gap) ** 6,
+            gape=min(cues.gape, 10),
         )
 
     def in_picture(self, crop: np.ndarray, side: float) -> "Context":

@@ -6,8 +6,9 @@ from affect_node.categories import CATEGORIES, UNCERTAIN
 from affect_node.estimation.affect import LEAST_CONFIDENCE, NO_OPINION, Affect
 from affect_node.estimation.averages import Fading
 
-_QUICKEST_SECONDS, _SLOWEST_SECONDS = 0.2, 2.0  # the time constant under sure readings, and none
-_LABEL_HYSTERESIS = 0.15
+# Time constants: under sure readings, the same in speech, which pulls a face about, and under none.
+_SILENT_SECONDS, _SPEAKING_SECONDS, _SLOWEST_SECONDS = 0.17, 0.55, 2.0
+_LABEL_HYSTERESIS = 0.2
 
 
 class Filter:
@@ -28,10 +29,13 @@ class Filter:
             return self.affect.confidence
         return float(self.affect.probabilities[CATEGORIES.index(self.emotion)])
 
-    def update(self, reading: Affect | None, elapsed: float) -> None:
+    def update(self, reading: Affect | None, elapsed: float, speaking: bool = False) -> None:
         """A reading that says little is followed slowly, so it leans on those before it."""
         reading = reading or NO_OPINION
-        rate = max(reading.certainty / _QUICKEST_SECONDS, 1 / _SLOWEST_SECONDS)
+        rate = max(
+            reading.certainty / (_SPEAKING_SECONDS if speaking else _SILENT_SECONDS),
+            1 / _SLOWEST_SECONDS,
+        )
         share = self._fading.share(rate * elapsed)
         belief = self.affect.probabilities ** (1 - share) * (reading.probabilities + 1e-6) ** share
         ratings = self.affect.towards(reading, share)

@@ -37,7 +37,7 @@ class Estimator:
         if face and face.cues:
             cues = ("head", "speaking", "eyes_closed", "landmarks")
             fields |= {name: getattr(face.cues, name) for name in cues}
-        self._filter.update(fuse(evidence), elapsed)
+        self._filter.update(fuse(evidence), elapsed, fields.get("speaking", False))
         self.attention.update(face, now, elapsed)
         affect = self._filter.affect
         if "face" in fields and self._filter.emotion != UNCERTAIN:

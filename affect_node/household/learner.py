@@ -58,7 +58,8 @@ class Learner:
                 assert face and face.crop is not None
                 crops.append(grey_square(face.crop, network.model.config.size))
                 contexts.append(Context.of(face, face.crop, track.seen.may_be_still))
-                sides.append(None if both_sides else track.faces.side(now))
+                # Both sides of a profile, so that what is learned of the left serves the right.
+                sides.append(None if both_sides or contexts[-1].profile else track.faces.side(now))
             seen = network.observe(crops, contexts, sides)
             for row, (track, model) in enumerate(members):
                 self._take(track, model, Observation(now, stamp, seen[row : row + 1], crops[row]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from affect_node.categories import CATEGORIES
 from affect_node.learning.logistic import fit_correction, softmax
-from affect_node.learning.observations import Observations
+from affect_node.learning.observations import Condition, Observations
 from affect_node.learning.source import Source
 
 _READINGS_A_LESSON, _MOST_LESSONS = 32, 100
@@ -15,8 +15,8 @@ MOST_READINGS = 400  # of all lessons together, which bounds the time of a fit
 _LOCALITY, _LINEAR_SHARE = 1.5, 0.5  # of the kernel
 _RIDGE = 0.002
 _SOFTENING = 0.3  # of the logits while fitting, which widens the margin round each lesson
-_USUAL_WEIGHT = 2.0  # most of a day is neutral
-_IMAGINED_STRENGTH, _IMAGINED_WEIGHT = 0.7, 0.3
+_USUAL_WEIGHT = 1.5  # against each taught category, since most of a day is neutral
+_IMAGINED_STRENGTH, _IMAGINED_WEIGHT = 0.7, 1.0
 _NORMALISATION = 300  # over the variance within lessons at which a direction counts half
 _SAME_LOOK = 0.03  # squared distance between components
 
@@ -50,6 +50,7 @@ class TaughtCorrection:
     metric: np.ndarray  # (components, components)
     points: np.ndarray  # (n, components), in that metric
     weights: np.ndarray  # (n, 8)
+    knows_profile: bool
 
     @classmethod
     def fit(
@@ -64,23 +65,32 @@ class TaughtCorrection:
         metric = _within_class_normalisation(parts)
         seen = Observations.joined(parts)
         shares = 1 / np.bincount(categories)[categories]
+        knows_profile = Condition.PROFILE in seen.conditions
+        if usual and not knows_profile:
+            usual = usual[usual.conditions != Condition.PROFILE]
         if usual := usual and _unlike(usual, seen[categories > 0]):
             seen = Observations.joined([seen, usual])
             categories = np.r_[categories, np.zeros(len(usual), int)]
-            shares = np.r_[shares, _USUAL_WEIGHT / np.bincount(usual.conditions)[usual.conditions]]
+            weight = _USUAL_WEIGHT * (2 + shares.sum())
+            shares = np.r_[shares, weight / np.bincount(usual.conditions)[usual.conditions]]
         logits = untaught_logits(seen).mean(axis=1)
         imagined, imagined_logits = _untaught_categories(seen, categories, logits, source)
         points = np.r_[seen.components, imagined] @ metric
         softened = _SOFTENING * np.r_[logits, imagined_logits]
         targets = np.r_[np.eye(len(CATEGORIES))[categories], softmax(softened[len(seen) :])]
         shares = np.r_[shares, np.full(len(imagined), _IMAGINED_WEIGHT)]
+        # The other categories keep their odds against each other.
+        is_taught = np.isin(np.arange(len(CATEGORIES)), [one.category for one in lessons])
         root = np.linalg.cholesky(_kernel(points, points) + 1e-6 * np.eye(len(points)))
-        weights = np.linalg.solve(root.T, fit_correction(root, softened, targets, shares, _RIDGE))
-        return cls(metric, points, weights / _SOFTENING)
+        weights = np.linalg.solve(
+            root.T, fit_correction(root, softened, targets, shares, _RIDGE, is_taught)
+        )
+        return cls(metric, points, weights / _SOFTENING, knows_profile)
 
     def correction(self, seen: Observations) -> np.ndarray:
-        """(n, 8) to add to the logits."""
-        return _kernel(seen.components @ self.metric, self.points) @ self.weights
+        """(n, 8) to add to the logits. Lessons from the front say nothing about a profile."""
+        applies = self.knows_profile | (seen.conditions != Condition.PROFILE)
+        return applies[:, None] * _kernel(seen.components @ self.metric, self.points) @ self.weights
 
 
 def _unlike(usual: Observations, taught: Observations) -> Observations:

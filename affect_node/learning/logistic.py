@@ -11,9 +11,15 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 
 def fit_correction(
-    inputs: np.ndarray, logits: np.ndarray, targets: np.ndarray, weights: np.ndarray, ridge: float
+    inputs: np.ndarray,
+    logits: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    ridge: float,
+    free: np.ndarray | bool = True,
 ) -> np.ndarray:
     """The (d, 8) matrix for which softmax(logits + inputs @ matrix) is nearest to the targets.
+    Only its `free` columns are other than zero.
 
     The cross-entropy's Hessian never exceeds half the inputs' Gram matrix, so that one inverse
     serves every Newton step (Böhning's bound), and there is no step size to choose.
@@ -23,6 +29,6 @@ def fit_correction(
     matrix = ahead = np.zeros((inputs.shape[1], logits.shape[1]))
     for step in range(_STEPS):
         descent = weighted @ (targets - softmax(logits + inputs @ ahead)) - ridge * ahead
-        matrix, before = ahead + inverse @ descent, matrix
+        matrix, before = ahead + free * (inverse @ descent), matrix
         ahead = matrix + step / (step + 3) * (matrix - before)  # Nesterov's momentum
     return matrix

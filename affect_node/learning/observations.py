@@ -81,7 +81,7 @@ class Observations:
     def conditions(self) -> np.ndarray:
         context = Context(*self.contexts.T)
         conditions = np.where(context.turned > _TURNED_RADIANS, Condition.TURNED, Condition.FRONTAL)
-        conditions[context.speech > 0] = Condition.SPEAKING
+        conditions[context.speech == 1] = Condition.SPEAKING
         conditions[context.small + context.faint > _POOR_PICTURE] = Condition.POOR
         conditions[context.profile > 0] = Condition.PROFILE
         return conditions

@@ -29,11 +29,11 @@ from affect_node.learning.observations import Condition, Observations
 from affect_node.learning.pseudo_labels import Stretch, stretches
 
 NEUTRAL = 0
-_HARD = (Condition.SPEAKING, Condition.PROFILE, Condition.POOR)
-_STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 24, 12  # the newest; in each condition
+# The hard views, each with the penalty that holds its branches near what they were.
+_HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2}
+_STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS = 4
-_NEUTRAL_WEIGHT = 2.0
-_RIDGE = 0.003
+_NEUTRAL_WEIGHT = 1.5
 _FEWEST_STRETCHES = 4
 _LEAST_GAIN = 0.02  # in the chance that is given to the right category
 _FALSE_ALARMS = 0.12  # the share of held-out neutral readings that may be given an emotion
@@ -47,10 +47,18 @@ class Outcome:
     objection: str = ""  # why none was
 
 
+class _Trial(NamedTuple):
+    """Held-out readings: their labels, and their probabilities before and after a refit."""
+
+    labels: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+
 class _Examples(NamedTuple):
     seen: Observations
     labels: np.ndarray
-    stretches: np.ndarray  # which each is from, numbered within its category
+    stretches: np.ndarray  # which each is from
 
     def only(self, rows: np.ndarray) -> "_Examples":
         return _Examples(self.seen[rows], self.labels[rows], self.stretches[rows])
@@ -70,7 +78,7 @@ def baseline_only(model: PersonalModel, episodes: Sequence[Episode], copies: int
 def full(model: PersonalModel, episodes: Sequence[Episode], copies: int) -> Outcome:
     """All four steps, with up to this many degraded copies."""
     model = baseline_only(model, episodes).model
-    found = _newest_of_each_category(_labelled(episodes, model, model.baseline.offsets))
+    found = _some_of_each_category(_labelled(episodes, model, model.baseline.offsets))
     if len({one.category for one in found}) < 2:
         return Outcome(model, objection="fewer than two categories were clearly seen")
     examples = _examples(found, degraded_copies(found, model.network, copies))
@@ -78,8 +86,8 @@ def full(model: PersonalModel, episodes: Sequence[Episode], copies: int) -> Outc
     for condition in _HARD:
         own = examples.only(examples.seen.conditions == condition)
         if len(set(zip(own.labels, own.stretches, strict=True))) >= _FEWEST_STRETCHES:
-            weights, before, after = _refit(model, condition, own)
-            if not (objection := _objection(before, after, own.labels)):
+            weights, trial = _refit(model, condition, own)
+            if not (objection := _objection(trial)):
                 changed[condition] = weights
     if not changed:
         return Outcome(model, objection=objection)
@@ -97,7 +105,7 @@ def plain(model: PersonalModel, episodes: Sequence[Episode], copies: int = 0) ->
         inputs, logits = branch_inputs(seen[rows]), model.untaught_logits(seen[rows])
         targets = np.eye(len(CATEGORIES))[chances[rows].argmax(axis=1)]
         shares = np.full(len(targets), 1 / len(targets))
-        changes = [fit_correction(inputs, one, targets, shares, _RIDGE) for one in _each(logits)]
+        changes = [fit_correction(inputs, one, targets, shares, 3e-3) for one in _each(logits)]
         changed[condition] = _weights(model, condition) + np.stack(changes, axis=1)
     if not changed:
         return Outcome(model, objection="no prediction was confident")
@@ -133,9 +141,10 @@ def _labelled(
     return found
 
 
-def _newest_of_each_category(found: list[Stretch]) -> list[Stretch]:
+def _some_of_each_category(found: list[Stretch]) -> list[Stretch]:
+    """From all through the memory, so that everyone at home is among them."""
     groups = ([one for one in found if one.category == label] for label in range(len(CATEGORIES)))
-    return [one for group in groups for one in group[-_STRETCHES_A_CATEGORY:]]
+    return [one for group in groups for one in group[:: 1 + len(group) // _STRETCHES_A_CATEGORY]]
 
 
 def _examples(found: list[Stretch], copies: list[Observations | None]) -> _Examples:
@@ -151,40 +160,59 @@ def _examples(found: list[Stretch], copies: list[Observations | None]) -> _Examp
 
 def _refit(
     model: PersonalModel, condition: Condition, examples: _Examples
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """New weights, and each example's probabilities before and after, by a branch that was not
-    trained on its stretch (an out-of-bag estimate, as in bagging)."""
-    seen, labels, numbers = examples
+) -> tuple[np.ndarray, _Trial]:
+    """Each branch is tried on the stretches that it left out: an out-of-bag estimate."""
+    seen, labels, _ = examples
     inputs, logits = branch_inputs(seen), model.untaught_logits(seen)
-    folds = np.unique(numbers, return_inverse=True)[1] % _FOLDS
-    weights = _weights(model, condition).copy()
-    before = softmax(logits.mean(axis=1))
-    after = before.copy()
+    weights, folds, trials = _weights(model, condition).copy(), _folds(examples), []
+    is_blank = condition is Condition.PROFILE and not weights.any()
     for branch, own in enumerate(_each(logits)):
-        held_out = folds == branch % _FOLDS
-        change = _fit(inputs[~held_out], own[~held_out], labels[~held_out])
+        out = folds == branch % _FOLDS
+        start = _factory_start(model, examples.only(~out), branch) if is_blank else 0
+        begun = own + inputs @ start if is_blank else own
+        change = start + _fit(inputs[~out], begun[~out], labels[~out], _HARD[condition])
         weights[:, branch] += change
-        before[held_out] = softmax(own[held_out])
-        after[held_out] = softmax(own[held_out] + inputs[held_out] @ change)
-    return weights, before, after
+        trials.append((labels[out], softmax(own[out]), softmax(own[out] + inputs[out] @ change)))
+    return weights, _Trial(*map(np.concatenate, zip(*trials, strict=True)))
 
 
-def _fit(inputs: np.ndarray, logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _folds(examples: _Examples) -> np.ndarray:
+    """The stretches take turns. A category's only one is left out by no branch."""
+    folds = np.unique(examples.stretches, return_inverse=True)[1] % _FOLDS
+    for label in np.unique(examples.labels):
+        if np.ptp(examples.stretches[rows := examples.labels == label]) == 0:
+            folds[rows] = -1
+    return folds
+
+
+def _factory_start(model: PersonalModel, examples: _Examples, branch: int) -> np.ndarray:
+    """The factory's reading of a profile is too biased to publish, but a good start once this
+    owner's neutral profile is moved to where neutral faces are."""
+    source, calm = model.network.source, examples.seen[examples.labels == NEUTRAL]
+    assert source
+    start = source.logit_map[:, branch].copy()
+    if calm:
+        start[0] += source.typical_logits[NEUTRAL] / 2 - branch_inputs(calm).mean(axis=0) @ start
+    return start
+
+
+def _fit(inputs: np.ndarray, logits: np.ndarray, labels: np.ndarray, ridge: float) -> np.ndarray:
     """Class-balanced, or the branches would learn that people are mostly neutral. A category that
     was not seen is left out of the softmax, so what was learned of it earlier stays."""
     counts = np.bincount(labels, minlength=len(CATEGORIES))
     shares = np.where(labels == NEUTRAL, _NEUTRAL_WEIGHT, 1) / counts[labels]
     targets = np.eye(len(CATEGORIES))[labels]
-    return fit_correction(inputs, np.where(counts > 0, logits, -np.inf), targets, shares, _RIDGE)
+    return fit_correction(inputs, np.where(counts > 0, logits, -np.inf), targets, shares, ridge)
 
 
-def _objection(before: np.ndarray, after: np.ndarray, labels: np.ndarray) -> str:
+def _objection(trial: _Trial) -> str:
     """The gate: are hard views now read as the clear ones were, with neutral kept?"""
+    labels, before, after = trial
+    if not (calm := labels == NEUTRAL).any():
+        return "too few neutral stretches were seen to check on"
     gains = (after - before)[np.arange(len(labels)), labels]
     if np.mean([gains[labels == one].mean() for one in np.unique(labels)]) < _LEAST_GAIN:
         return "held-out stretches are read no better"
-    if not (calm := labels == NEUTRAL).any():
-        return "no neutral stretch was there to check on"
     alarms = [
         (one[calm, 1:].max(axis=1) > np.maximum(one[calm, NEUTRAL], LEAST_CONFIDENCE)).mean()
         for one in (before, after)

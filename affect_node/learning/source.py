@@ -74,6 +74,13 @@ class Source:
     def typical_components(self) -> np.ndarray:
         return self._means(self.components)
 
+    @cached_property
+    def logit_map(self) -> np.ndarray:
+        """(1 + COMPONENTS, branches, 8): from a constant and the components to the logits."""
+        inputs = np.column_stack([np.ones(len(self.logits)), self.components])
+        flat = np.linalg.lstsq(inputs, self.logits.reshape(len(inputs), -1), rcond=None)[0]
+        return flat.reshape(-1, *self.logits.shape[1:])
+
     def _means(self, values: np.ndarray) -> np.ndarray:
         members = np.eye(len(CATEGORIES))[self.categories].T + 1e-9
         return members @ values / members.sum(axis=1, keepdims=True)

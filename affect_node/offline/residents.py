@@ -11,6 +11,8 @@ import numpy as np
 
 from affect_node.categories import CATEGORIES, category_index
 from affect_node.errors import AffectError
+from affect_node.face.preprocess import grey_square
+from affect_node.face.turning import turned
 from affect_node.household.consent import why_withheld
 from affect_node.household.status import report_on, upgrade_advice
 from affect_node.learning.model import PersonalModel
@@ -35,6 +37,7 @@ from affect_node.support.clock import StreamClock
 from affect_node.support.progress import note
 
 _LONGEST_CLIP_SECONDS = 60
+_MOST_FRAMES, _TURNED_COPIES = 64, 14
 _EVENTS_SHOWN = 10
 
 
@@ -198,13 +201,17 @@ class StateEditor:
 
 
 def _observed(model: PersonalModel, portraits: Sequence[Portrait]) -> Observations:
-    """The sides take turns, as when serving. Where there are few frames, each gives both."""
-    rows = np.linspace(0, len(portraits), min(2 * len(portraits), 48), endpoint=False).astype(int)
-    crops, contexts = (
-        [portraits[row].crop for row in rows],
-        [portraits[row].context for row in rows],
-    )
-    return model.network.observe(crops, contexts, [turn % 2 == 1 for turn in range(len(rows))])
+    """The sides take turns, as when serving. A photograph shows one pose, so turned copies of it
+    stand in for the others."""
+    size, rng = model.network.model.config.size, np.random.default_rng(0)
+    rows = np.linspace(0, len(portraits) - 1, min(len(portraits), _MOST_FRAMES)).astype(int)
+    faces = [(grey_square(portraits[row].crop, size), portraits[row].context) for row in rows]
+    if len(faces) == 1:
+        ((crop, context),) = faces
+        faces = faces * 2 + [(turned(crop, rng), context) for _ in range(_TURNED_COPIES)]
+    crops, contexts = zip(*faces, strict=True)
+    sides = [None if one.profile else turn % 2 == 1 for turn, one in enumerate(contexts)]
+    return model.network.observe(crops, contexts, sides)
 
 
 def _refuse(error: AffectError) -> NoReturn:

@@ -81,11 +81,8 @@ def _branches(stored: Arrays, network: FaceNetwork, profile_views: int) -> np.nd
     branches[:, :_INPUTS] = blocks[0]
     branches[1:4, :_INPUTS] += blocks[1:]
     # A profile's own logits no longer count, so the branches take them over, as far as trusted.
-    source = network.source
-    assert source
-    inputs = np.column_stack([np.ones(len(source.logits)), source.components])
-    own = np.linalg.lstsq(inputs, source.logits.reshape(len(inputs), -1), rcond=None)[0]
-    branches[Condition.PROFILE] += own.reshape(BRANCH_INPUTS, *shape)
+    assert network.source
+    branches[Condition.PROFILE] += network.source.logit_map
     branches[Condition.PROFILE] *= _PROFILE_TRUST * min(1, profile_views / _PROFILE_VIEWS)
     return branches
 

@@ -21,6 +21,7 @@ class Cues:
     speaking: bool
     may_speak: bool  # also before that is certain
     eyes_closed: bool
+    gape: float  # see Mesh.gape
     pupil_span: float  # in pixels, as it would be if the face were turned to the camera
     landmarks: np.ndarray = field(repr=False, compare=False)  # the mesh, (468, 2), in pixels
 
@@ -38,7 +39,9 @@ class CueReader:
             return None
         lips, span = self._lips.watch(mesh, now), mesh.pupil_span
         self._watch_eyes(image, mesh, now)
-        return Cues(mesh.head, mesh.lip_gap, *lips, self._eyes_closed, span, mesh.points[:, :2])
+        return Cues(
+            mesh.head, mesh.lip_gap, *lips, self._eyes_closed, mesh.gape, span, mesh.points[:, :2]
+        )
 
     def _watch_eyes(self, image: np.ndarray, mesh: Mesh, now: float) -> None:
         opening = mesh.eye_opening

@@ -16,6 +16,7 @@ from affect_node.vision.square import Square
 
 _MARGIN = 2.3  # the model's input, in widths of the eye
 _SHUT = 0.15  # eye aspect ratio (Soukupová and Čech, 2016)
+_WELL_LIT = 110  # the mean level, of 255
 _CORNERS, _LIDS = [0, 8], [4, 12]
 
 
@@ -30,6 +31,8 @@ class Eyelids:
 
     def _opening(self, image: np.ndarray, eye: Square, mirrored: bool) -> float:
         picture = eye.scaled(_MARGIN).cut(image, self._model.size, cv2.BORDER_REPLICATE, 2)
+        # The model has seen only well-lit eyes, and draws dark ones open.
+        picture = cv2.convertScaleAbs(picture, alpha=max(1, _WELL_LIT / (picture.mean() + 1)))
         contour = self._model.run(cv2.flip(picture, 1) if mirrored else picture)[0]
         points = contour.reshape(-1, 3)[:, :2]
         return math.dist(*points[_LIDS]) / max(math.dist(*points[_CORNERS]), 1)

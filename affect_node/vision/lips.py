@@ -22,6 +22,7 @@ class _Look(NamedTuple):
     time: float
     gap: float
     yaw: float
+    gapes: bool = False
 
 
 class Lips:
@@ -31,12 +32,12 @@ class Lips:
         self._looks: deque[_Look] = deque()
 
     def watch(self, mesh: Mesh, now: float) -> LipActivity:
-        self._looks.append(latest := _Look(now, mesh.lip_gap, mesh.head.yaw))
+        self._looks.append(latest := _Look(now, mesh.lip_gap, mesh.head.yaw, mesh.gape > 1))
         while now - self._looks[0].time > _SPEECH_SECONDS:
             self._looks.popleft()
         looks = [one for one in self._looks if abs(one.yaw - latest.yaw) < _SAME_POSE_DEGREES]
         least = max(_SWING, _NOISE_PIXELS / mesh.pupil_span)
-        speaking = min(_swings(looks)) > least
+        speaking = min(_swings(looks)) > least and not any(one.gapes for one in looks)
         recent = [one for one in looks if now - one.time <= _MOVING_SECONDS]
         is_still = now - looks[0].time >= _HELD_SECONDS and max(_swings(recent)) <= least
         is_agape = is_still and latest.gap >= _OPEN
@@ -47,7 +48,7 @@ def _swings(looks: list[_Look]) -> tuple[float, float]:
     """The widest parting and the widest closing."""
     least = most = looks[0].gap
     parted = closed = 0.0
-    for _, gap, _ in looks:
+    for gap in (one.gap for one in looks):
         least, most = min(least, gap), max(most, gap)
         parted, closed = max(parted, gap - least), max(closed, most - gap)
     return parted, closed

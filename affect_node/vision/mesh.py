@@ -24,7 +24,8 @@ _RIGHT_EYE, _LEFT_EYE = [33, 133], [263, 362]  # the outer corner, then the inne
 _RIGHT_SIDE, _LEFT_SIDE = [*_RIGHT_EYE, 234, 61], [*_LEFT_EYE, 454, 291]  # with cheek and mouth
 _BROW, _JAW = [10, 151, 9], [164, 200, 152]
 _EYE_SPAN, _LIPS, _LIDS = (33, 263), (13, 14), ((159, 145), (386, 374))
-_CHEEKS, _HEIGHT = (234, 454), (10, 152)
+_CHEEKS, _HEIGHT, _MOUTH_CORNERS = (234, 454), (10, 152), (61, 291)
+_YAWNING_MOUTH, _NARROWED_EYES = 0.45, 0.26
 
 # Where BlazeFace puts its box, fitted by least squares: to 3% of a side in place and in size.
 _CENTRE_POINTS = [33, 263, 234, 454, 1, 13, 14, 152, 10]
@@ -73,6 +74,13 @@ class Mesh:
     @property
     def lip_gap(self) -> float:
         return self._length(*_LIPS) / self._length(*_EYE_SPAN)
+
+    @property
+    def gape(self) -> float:
+        """About 1 and more for a yawn or a scream: a mouth half as tall as it is wide, under
+        narrowed eyes. Near 0 for speech, laughter and weeping, and for wide-eyed surprise."""
+        tallness = self._length(*_LIPS) / self._length(*_MOUTH_CORNERS)
+        return (tallness / _YAWNING_MOUTH) ** 6 / (1 + (self.eye_opening / _NARROWED_EYES) ** 16)
 
     @property
     def eye_opening(self) -> float:

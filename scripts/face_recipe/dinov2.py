@@ -13,8 +13,8 @@ from affect_node.categories import CATEGORIES
 from affect_node.face.datasets.faces import FaceSet
 from affect_node.face.training.augment import reframed
 from affect_node.face.training.checkpoint import Checkpoint
-from affect_node.face.training.turning import turned
 from affect_node.face.training.workers import Workers, mixed_precision
+from affect_node.face.turning import turned
 from affect_node.support.files import write_atomically
 from affect_node.support.progress import note
 

@@ -110,3 +110,27 @@ def test_a_minute_of_sad_speech_is_a_low_mood():
         events = watcher.process(frame, number / 10).events
         moods += [one.details["mood"] for one in events if one.event == "mood"]
     assert moods == ["low"]
+
+
+@pytest.mark.parametrize("case", ["looking_down.jpg", "yawn.png"])
+def test_reading_a_book_and_yawning_are_no_distress(case):
+    (person,) = perceiver().process(cv2.imread(str(shared(f"cases/{case}"))), 0).people
+    assert person.emotion in ("neutral", "uncertain")
+
+
+def test_crying_is_sad():
+    watcher, frames = perceiver(), video("crying-then-smiling")[:120:3]
+    labels = [watcher.process(one, n / 8).people[0].emotion for n, one in enumerate(frames)]
+    assert labels.count("sad") > len(labels) / 2
+
+
+def test_a_sleeper_in_dim_light_has_closed_eyes_and_is_no_picture():
+    watcher = perceiver()
+    *_, last = (watcher.process(one, time) for time, one in clip(shared("cases/sleeper_dim.mp4")))
+    (person,) = last.people
+    assert person.eyes_closed and person.attention < 0.3 and not person.is_picture
+
+
+def test_a_face_at_a_seventh_of_the_light_is_answered():
+    (person,) = perceiver().process(video("neutral-smile-neutral")[42] // 7, 0).people
+    assert person.emotion == "happy"

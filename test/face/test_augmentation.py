@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from affect_node.face.training import covering
-from affect_node.face.training.turning import turned
+from affect_node.face.turning import turned
 
 
 def test_turning_moves_the_nose_further_than_the_brow():

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from affect_node.face.training.augment import non_face, random_view
 from affect_node.face.training.covering import Covered, covered
-from affect_node.face.training.turning import turned
+from affect_node.face.turning import turned
 
 _NON_FACE_SHARE = 0.025
 _COVERED_SHARE = 0.16
