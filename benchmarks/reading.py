@@ -1,6 +1,6 @@
 """How the whole pipeline reads people unlike its training: the tables of docs/reading.md.
 
-python benchmarks/reading.py kdef FOLDER | talking | poor FOLDER | older UTKFACE_FOLDER | down | smile | fairface
+kdef KDEF | poor KDEF | older UTKFACE | talking | down | smile | fairface
 """
 
 import csv

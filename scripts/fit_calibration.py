@@ -42,7 +42,7 @@ SHIFTS = {
     "faint": ("neutral",),
 }
 DOUBTS = ("averted", "small", "faint", "burnt")
-# Not fitted. The factory model is wrong on most profiles, and no picture tells a yawn from a scream.
+# Not fitted: the factory model misreads most profiles, and no picture tells a yawn from a scream.
 SET_DOUBTS = {"profile": 3.0, "gape": 1.0}
 # People at home are mostly calm, so a calm face that is misread costs more than another.
 NEUTRAL_WEIGHTS = {"posed": 2.5, "poor": 2.5, "talking": 10.0, "sitting": 1.0}

@@ -45,7 +45,10 @@ def save_network(network: FaceEnsemble, folder: Path) -> None:
     rounded.load_state_dict(stored)
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / WEIGHTS_FILE, save(stored))
-    write_atomically(folder / ONNX_FILE, quantised(_to_onnx(rounded), network.config.size))
+    served = _to_onnx(rounded)
+    if network.config.departures:  # quantising relies on batch normalisation
+        served = quantised(served, network.config.size)
+    write_atomically(folder / ONNX_FILE, served)
     write_atomically(folder / CONFIG_FILE, network.config.model_dump_json(indent=2).encode())
 
 

@@ -95,6 +95,8 @@ class FaceEnsemble(nn.Module):
         self.readable = nn.Linear(width, 1)
         self.register_buffer("temperature", torch.ones(()))
         self.register_buffer("category_bias", torch.zeros(len(CATEGORIES)))
+        if not config.departures:
+            _make_plain(self)
 
     def forward(self, faces: Tensor) -> dict[str, Tensor]:
         """Grey faces (n, size, size), 0..255, to each task's logits, and `readable` (n,)."""
@@ -103,7 +105,7 @@ class FaceEnsemble(nn.Module):
         return logits | {"readable": self.readability(shared)}
 
     def shared_features(self, faces: Tensor) -> Tensor:
-        return self.trunk(_standardise(faces))
+        return self.trunk(_standardise(faces) if self.config.departures else faces[:, None] / 255)
 
     def readability(self, shared: Tensor) -> Tensor:
         return self.readable(shared.mean(dim=(2, 3)))[:, 0].float()
@@ -111,6 +113,17 @@ class FaceEnsemble(nn.Module):
     def calibrated(self, category_logits: Tensor) -> Tensor:
         """Each branch's probabilities, (n, branches, 8)."""
         return ((category_logits + self.category_bias) / self.temperature).softmax(dim=-1)
+
+
+def _make_plain(network: nn.Module) -> None:
+    """The paper's layers have biases, and neither batch normalisation nor dropout."""
+    for parent in list(network.modules()):
+        for name, layer in list(parent.named_children()):
+            if isinstance(layer, nn.BatchNorm2d | nn.Dropout):
+                setattr(parent, name, nn.Identity())
+            elif isinstance(layer, nn.Conv2d) and layer.bias is None:
+                shape = layer.in_channels, layer.out_channels, layer.kernel_size[0]
+                setattr(parent, name, nn.Conv2d(*shape, layer.stride[0], layer.kernel_size[0] // 2))
 
 
 def _standardise(faces: Tensor) -> Tensor:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from affect_node.categories import CATEGORIES
 from affect_node.face.config import CAMERA_FOLDER, ONNX_FILE, SHIPPED_MODEL, FaceConfig
@@ -15,6 +15,9 @@ from affect_node.face.constraints import allowed_categories
 from affect_node.face.patch_covariance import load_patch_covariance, patch_covariances, taken_by
 from affect_node.face.preprocess import grey_square
 from affect_node.support.inference import open_session
+
+if TYPE_CHECKING:  # `open_session` checks the processor before onnxruntime is imported
+    from onnxruntime import InferenceSession
 
 PLAINLY_READABLE = 0.8
 _LARGEST_BATCH = 8  # onnxruntime keeps the memory of the largest batch that it has run
@@ -109,7 +112,7 @@ class FaceModel:
                 outputs[name][rows] = (value[ends - counts] + value[ends - 1]) / 2
         return outputs
 
-    def _batches(self, faces: np.ndarray) -> list[tuple[InferenceSession, np.ndarray]]:
+    def _batches(self, faces: np.ndarray) -> list[tuple["InferenceSession", np.ndarray]]:
         """A trunk that was adapted to a camera reads only the faces that look taken by it, so it
         gives way to the factory's trunk on the very frame in which the camera recovers."""
         batches = []
@@ -124,7 +127,7 @@ class FaceModel:
         return [(session, rows) for session, rows in batches if len(rows)]
 
 
-def _open(folder: Path, threads: int, features: bool) -> InferenceSession:
+def _open(folder: Path, threads: int, features: bool) -> "InferenceSession":
     path = folder / ONNX_FILE
     if not features:
         return open_session(path, threads)

@@ -91,6 +91,9 @@ def test_the_paper_preset_has_the_papers_shape():
         network = FaceEnsemble(PRESETS["paper"]).eval()
         shapes = {name: logits.shape for name, logits in network(torch.zeros(2, 96, 96)).items()}
     assert (shapes["category"], shapes["valence"]) == ((2, 4, 8), (2, 4, 41))
+    assert not any(
+        isinstance(x, torch.nn.BatchNorm2d | torch.nn.Dropout) for x in network.modules()
+    )
     assert 50e6 < sum(parameter.numel() for parameter in network.parameters()) < 65e6
 
 
