@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from footage import video
 from shared_data import shared
 
 from affect_node import Settings
@@ -72,16 +71,3 @@ def add_sitters(folder, **people):
         cv2.imwrite(str(file := folder.parent / f"{name}.png"), sitter(person))
         StateEditor(Settings(), folder).add(name, [str(file)])
     return folder
-
-
-def dimmed_while_calm_or_smiling(times=4):
-    """A woman whose light goes down and up again while she is calm, and while she smiles."""
-    rng, frames = np.random.default_rng(0), video("neutral-smile-neutral")
-    looks = [cv2.resize(frames[number], None, fx=0.5, fy=0.5) for number in (0, 42)] * times
-    pictures = [
-        one for look in looks for one in (look, cv2.convertScaleAbs(look, alpha=0.08), look)
-    ]
-    return [
-        cv2.add(one, rng.integers(6, size=one.shape, dtype="u1"))
-        for one in faded(*pictures, hold=6)
-    ]

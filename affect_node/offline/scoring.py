@@ -1,7 +1,7 @@
 """What the node would publish for some recordings, against their owner's labels."""
 
 import csv
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
@@ -44,7 +44,9 @@ class Scorer:
         self._used: set[int] = set()
 
     def scores(self, analysis: Analysis, model: str) -> list[Recall]:
-        answers: dict[tuple[str, str], Counter] = defaultdict(Counter)  # seconds, by what was said
+        answers: dict[tuple[str, str], dict[str, float]] = defaultdict(
+            lambda: defaultdict(float)
+        )  # seconds, by what was said
         with closing(Study(analysis, self._recordings).in_turn()) as findings:
             readings = self._remarks.readings(findings)
             for source, own in groupby(readings, lambda one: one.source):
@@ -96,7 +98,7 @@ def write_scores(path: Path, scores: list[Recall]) -> None:
         csv.writer(file).writerows([Recall._fields, *rows])
 
 
-def _score(name: str, category: str, model: str, said: Counter) -> Recall:
+def _score(name: str, category: str, model: str, said: dict[str, float]) -> Recall:
     seconds = sum(said.values())
     figures = seconds, said[category] / seconds, said[UNCERTAIN] / seconds
     return Recall(name, model, category, *(round(one, 4) for one in figures))

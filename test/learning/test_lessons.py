@@ -37,10 +37,11 @@ def test_a_look_can_be_taught_otherwise(robot):
 
 
 def test_a_lesson_can_name_an_earlier_time(robot):
+    robot.show(GRACE[:1])
     robot.show([portrait() * 0] * 5, after=1800)
     with pytest.raises(AffectError, match="last two seconds"):
         robot.ask("teach", "grace", "fear")
-    with pytest.raises(AffectError, match=r"between the stamps 0\.1 and 0\.[78]"):
+    with pytest.raises(AffectError, match=r"between the stamps 0\.1 and 0\.9"):
         robot.ask("teach", "grace", "fear", 100, 200)
     robot.ask("teach", "grace", "fear", 0.1, 0.7)
     assert robot.person(GRACE).emotion == "fear"

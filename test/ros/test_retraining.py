@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from actors import clip, dimmed_while_calm_or_smiling
+from actors import clip
 from footage import portrait
 
 PARAMETERS = {"body.source": "none", "camera_timeout": 600}
@@ -21,7 +21,7 @@ def test_rounds_run_by_themselves_without_torch_until_learning_is_turned_off(rob
 
 
 def test_a_version_rises_outlasts_a_restart_and_is_rolled_back(robot):
-    robot.start(PARAMETERS).play(dimmed_while_calm_or_smiling(), fps=10)
+    robot.start(PARAMETERS | {"learning.method": "plain"}).play(clip(1), fps=5)
     assert robot.call("retrain").success
     robot.wait(lambda: robot.latest("learning")["rounds"] == 1)
     assert robot.show(portrait())["model_version"] == 1
