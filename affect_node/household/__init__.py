@@ -132,8 +132,11 @@ class Household:
         """Let the owner's clock advance, which starts a round if one is due."""
         self.catch_up()
         if self.learner.is_due(clock, self.now):
-            with suppress(AffectError):  # there is nothing new
-                self.learner.start_round(self.tracks.values(), self.roster)
+            self.learn_from_what_is_new()
+
+    def learn_from_what_is_new(self) -> None:
+        with suppress(AffectError):  # there is nothing
+            self.learner.start_round(self.tracks.values(), self.roster)
 
     def apply(self, settings: Settings) -> None:
         """Take the settings that can change while running."""
@@ -160,27 +163,29 @@ class Household:
         track = self.tracks.get(seen.id) or self.tracks.setdefault(seen.id, Track(seen, self.now))
         change = track.continuity.watch(seen, everyone, view.image, self.now)
         if change is not Continuation.CUT:
-            track.seen, track.seen_at, track.is_hidden = (
-                seen,
-                self.now,
-                change is Continuation.HIDDEN,
-            )
-            # Someone who has opted out stays out, though it may be another by now.
-            if change is Continuation.DOUBT and track.standing is not Standing.OPTED_OUT:
-                self.learner.close_episode(track)
-                track = self.tracks[seen.id] = track.successor(self.now)
-            if change is Continuation.JOLT:
-                track.identity.doubt()
-            # This very frame could show a wrong name, or someone who has opted out.
+            track = self._continue(track, seen, change)
+            # After a jolt, this very frame could show a wrong name, or someone who has opted out.
             is_urgent = change is Continuation.JOLT and (track.owner != HOME or self.why_withheld)
             self._identify(track, view, waits or bool(is_urgent))
-        if change is Continuation.CUT or track.identity.is_someone_else:
-            self.end([track])
-            seen, continuity = split(seen), track.continuity
-            track = self.tracks[seen.id] = Track(seen, self.now)
-            track.continuity = continuity  # which already has the new face
-            self._identify(track, view, waits)
-        return track
+            if not track.identity.is_someone_else:
+                return track
+        self.end([track])
+        newcomer = Track(split(seen), self.now)
+        newcomer.continuity = track.continuity  # which already has the new face
+        self.tracks[newcomer.id] = newcomer
+        self._identify(newcomer, view, waits)
+        return newcomer
+
+    def _continue(self, track: Track, seen: Sighting, change: Continuation) -> Track:
+        track.seen, track.seen_at = seen, self.now
+        track.is_hidden = change is Continuation.HIDDEN
+        if change is Continuation.JOLT:
+            track.identity.doubt()
+        # Someone who has opted out stays out, though it may be another by now.
+        elif change is Continuation.DOUBT and track.standing is not Standing.OPTED_OUT:
+            self.learner.close_episode(track)
+            self.tracks[seen.id] = track.successor(self.now)
+        return self.tracks[seen.id]
 
     def _identify(self, track: Track, view: View, waits: bool) -> None:
         identity, gallery = track.identity, self.roster.gallery

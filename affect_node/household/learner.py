@@ -32,6 +32,7 @@ class Learner:
         self._thread = ThreadPoolExecutor(1, "round")
         self._round: Future[None] | None = None
         self._period_start: float | None = None
+        self._last_frame = math.nan, 0.0  # on the stream's clock, and on the owner's
 
     @property
     def is_on(self) -> bool:
@@ -82,25 +83,26 @@ class Learner:
 
     def is_due(self, clock: float, now: float) -> bool:
         """`clock` is the owner's, which runs while the camera is silent. `now` is the stream's."""
+        if now != self._last_frame[0]:
+            self._last_frame = now, clock
         if self._period_start is None:
             self._period_start = clock
         period = self.settings.learning_period
         if clock - self._period_start < period:
             return False
         self._period_start = clock
-        self.memory.drop(lambda one: one.times[-1] < now - max(KEPT_SECONDS, 2 * period))
+        oldest = now + clock - self._last_frame[1] - max(KEPT_SECONDS, 2 * period)
+        self.memory.drop(lambda one: one.times[-1] < oldest)
         return self.state == "idle"
 
-    def start_round(self, tracks: Iterable[Track], roster: Roster, method: str = "") -> None:
+    def start_round(self, tracks: Iterable[Track], roster: Roster) -> None:
         if self.state != "idle":
             raise AffectError("learning is off" if self.state == "off" else "a round is running")
         for track in tracks:
             self.close_episode(track)
         if not (episodes := self.memory.take_for_round()):
             raise AffectError("there is nothing new to learn from")
-        work = partial(
-            run_round, self._keeper, roster, episodes, method or self.settings.learning_method
-        )
+        work = partial(run_round, self._keeper, roster, episodes, self.settings.learning_method)
         self._round = self._thread.submit(lambda: setattr(self, "last_round", work()))
 
     def wait(self) -> bool:

@@ -100,6 +100,7 @@ def teach(
 def exclude(household: Household, who: str) -> Future[str]:
     """By id or by name. Someone whose face is unknown is protected by withholding all strangers."""
     resident, tracks = _person(household, who)
+    is_unnamed = not (resident or tracks[0].identity.label)
     if not resident:
         label = tracks[0].identity.label
         resident = Resident(label or household.roster.gallery.unused_name(), generated=not label)
@@ -109,20 +110,18 @@ def exclude(household: Household, who: str) -> Future[str]:
     for track in tracks:
         track.identity.chips.clear()
         track.claim, track.standing = resident.id, Standing.OPTED_OUT
-    settings = household.settings
+    may_clear = household.settings.residents_strangers == "read"
+    withheld = sum(not (may_clear and one.identity.is_cleared) for one in others)
 
     def change(state: Transaction) -> str:
         views = household.recogniser.views(chips)
         answer = changes.exclude(state, resident, views)
-        if resident.generated and not len(views) and not len(resident.template):
+        if is_unnamed and not any(chip.frontal for chip in chips):
             answer += (
-                ". Their face has not been seen yet: if they are a resident, exclude that name"
+                ". Their face has not been seen from the front: exclude their name too, if any"
             )
-        reason = why_withheld(state.roster().gallery, settings)
-        stay = sum(one.identity.is_cleared for one in others) * (
-            settings.residents_strangers == "read"
-        )
-        return f"{answer}. Besides them, {counted(len(others) - stay, reason)}"
+        reason = why_withheld(state.roster().gallery, household.settings)
+        return f"{answer}. Besides them, {counted(withheld, reason)}"
 
     return household.keeper.withdraw(resident.id, resident, change)
 

@@ -1,6 +1,5 @@
 """Recordings through the node's pipeline, learning included, on the recording's own clock."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -108,7 +107,7 @@ class Analyst:
     def finish(self) -> None:
         """What was seen since the last round is not lost."""
         if self._analysis.learn:
-            self._household.tick(math.inf)
+            self._household.learn_from_what_is_new()
             self._finish_round()
 
     def close(self) -> None:
