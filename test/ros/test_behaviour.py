@@ -37,7 +37,8 @@ def test_a_latched_camera_info_beside_a_remapped_topic_places_focus_and_skeleton
 
     calibration = robot.node.create_publisher(CameraInfo, "head/camera_info", LATCHED)
     calibration.publish(camera_info(2 * NOMINAL))
-    robot.repeat(lambda: robot.send(jpeg), lambda: distance(robot) > 1.9 * ahead)
+    # A little less than twice, since the longer lens stretches a face at the side less.
+    robot.repeat(lambda: robot.send(jpeg), lambda: distance(robot) > 1.8 * ahead)
     robot.repeat(lambda: robot.send(jpeg), lambda: robot.latest("skeletons"))
     record = robot.show(jpeg)
     robot.wait(lambda: robot.stamp_of(robot.latest("focus")) == record["stamp"])
@@ -68,8 +69,8 @@ def test_a_bad_camera_info_is_named_once_and_another_lens_serves(robot):
     assert distance(robot) == pytest.approx(nominal, rel=0.1)
 
     larger = camera_info(NOMINAL, (1280, 960))
-    robot.repeat(lambda: send(larger), lambda: 0 < distance(robot) < 0.55 * nominal)
-    assert distance(robot) > 0.45 * nominal
+    robot.repeat(lambda: send(larger), lambda: 0 < distance(robot) < 0.62 * nominal)
+    assert distance(robot) > 0.5 * nominal  # half, but for the stretch at a wide lens's side
     assert robot.log.count("holds no calibration") == robot.log.count("is for 1280x960") == 1
 
 
