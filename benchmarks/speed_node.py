@@ -16,6 +16,7 @@ from staging import FULL_HD, VGA, eight_talkers, four_walkers, group, one_talker
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
+from affect_msgs.msg import People
 from affect_node.ros.messages import image_message
 
 
@@ -87,6 +88,7 @@ def topics():
         for topic, kind in {
             "focus": PoseStamped,
             "events": String,
+            "typed/people": People,
             "skeletons": MarkerArray,
             "debug_image": Image,
         }.items():
