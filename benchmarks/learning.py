@@ -21,7 +21,7 @@ import typer
 from learning_footage import CAMERAS, CODES, VIEWS, Shot, Studio
 from staging import DATA
 
-from affect_node import Settings
+from affect_node import AffectError, Settings
 from affect_node.categories import CATEGORIES
 from affect_node.cli.main import app as affect_app
 from affect_node.face.datasets import read_samples
@@ -51,7 +51,10 @@ def learned(state, paths, *options, start=None):
 def taught(state, start, lessons):
     shutil.copytree(start, state)
     for person, category, path in lessons:
-        affect("residents", "teach", person, category, path, "--state", state)
+        try:
+            affect("residents", "teach", person, category, path, "--state", state)
+        except AffectError as error:
+            print(f"a lesson was refused: {error}")
     return state
 
 

@@ -38,6 +38,7 @@ from affect_node.support.progress import note
 
 _LONGEST_CLIP_SECONDS = 60
 _MOST_FRAMES, _TURNED_COPIES = 64, 14
+_GRIMACES = [CATEGORIES.index(one) for one in ("surprise", "fear", "disgust", "anger")]
 _EVENTS_SHOWN = 10
 
 
@@ -75,7 +76,10 @@ class StateEditor:
         _account_for(portraits, {file: one for file, one in portraits.items() if one}, "one face")
         views = _frontal_views(portraits)
         for file, some in views.items():
-            check_likeness(gallery, resident, some, file)
+            chances = self._factory.model.predict(
+                [one.crop for one in portraits[file][::5]]
+            ).probabilities
+            check_likeness(gallery, resident, some, file, chances[:, _GRIMACES].sum(axis=1).mean())
 
         def with_lessons(model: PersonalModel) -> PersonalModel:
             for lesson in filter(None, portraits.values()):

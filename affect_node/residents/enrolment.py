@@ -10,6 +10,7 @@ from affect_node.residents.gallery import Gallery
 from affect_node.residents.resident import Resident
 
 _MISTAKABLE = 0.8  # a stranger who is this near to a resident may be that resident
+_GRIMACE = 0.12
 
 
 def enrolled(gallery: Gallery, name: str, views: np.ndarray, known: Resident | None) -> Resident:
@@ -42,11 +43,15 @@ def pupil(gallery: Gallery, views: np.ndarray) -> Resident:
 
 
 def check_likeness(
-    gallery: Gallery, resident: Resident, views: np.ndarray, what: str = "that"
+    gallery: Gallery, resident: Resident, views: np.ndarray, what: str = "that", grimace: float = 0
 ) -> None:
+    """`grimace`, 0..1, is how far an expression pulls the face away from its template."""
     if len(views) and len(resident.template):
         face = views.mean(axis=0)
-        if resident.distance_to(face) > ALIKE or gallery.match(face) not in (resident, None):
+        if resident.distance_to(face) > ALIKE + _GRIMACE * grimace or gallery.match(face) not in (
+            resident,
+            None,
+        ):
             raise AffectError(
                 f"{what} does not look like {resident.name}: check the name, or forget them first"
             )
