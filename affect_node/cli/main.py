@@ -22,6 +22,7 @@ from affect_node.cli.train_body import train_body
 from affect_node.cli.train_face import train_face
 from affect_node.cli.train_interactions import train_interactions
 from affect_node.errors import AffectError
+from affect_node.support.threads import start_with_one_thread
 
 
 def _group(help_text: str) -> typer.Typer:
@@ -77,6 +78,7 @@ def _stop_as_on_ctrl_c(number: int) -> None:
 
 
 def main() -> None:
+    start_with_one_thread()
     _stop_as_on_ctrl_c(signal.SIGTERM)
     _stop_as_on_ctrl_c(signal.SIGHUP)
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, any name can be printed

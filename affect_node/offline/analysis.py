@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from affect_node.errors import AffectError
 from affect_node.offline.findings import Finding, Reading, Remark
 from affect_node.offline.recordings import Frame, Recording
@@ -14,6 +12,7 @@ from affect_node.offline.samples import Sampler
 from affect_node.settings import Settings, folder_named
 from affect_node.support.clock import RateLimit
 from affect_node.support.progress import note
+from affect_node.support.threads import limit_threads
 
 MODEL_SETTINGS = ("face_model", "body_model", "body_interaction_model")
 
@@ -63,7 +62,7 @@ class Analyst:
         from affect_node.perceiver import CropPerceiver, Perceiver
 
         self._analysis, settings = analysis, analysis.settings
-        cv2.setNumThreads(settings.threads)
+        limit_threads(settings.threads)
         self._household = household = Household(
             settings, analysis.state, analysis.learn, adapt=analysis.adapt
         )

@@ -12,6 +12,7 @@ from affect_node.scene.reported_bodies import ReportedBodies
 from affect_node.scene.sighting import Sighting
 from affect_node.scene.view import View
 from affect_node.settings import Settings
+from affect_node.support.threads import limit_threads
 from affect_node.vision.blazepose import BlazePose
 from affect_node.vision.body_detector import BodyDetector
 from affect_node.vision.body_search import BodySearch
@@ -19,6 +20,7 @@ from affect_node.vision.body_search import BodySearch
 
 class Scene:
     def __init__(self, settings: Settings, crop_size: int, names: Iterator[str]) -> None:
+        limit_threads(settings.threads)
         self._faces = face_source(settings, crop_size, names)
         self._bodies = _body_source(settings, names)
         self.ids: set[str] = set()  # of everyone in view, and of those who may come back
