@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,9 @@ class BodyModel:
 
     @classmethod
     def load(cls, folder: Path | None = None, threads: int = 1) -> "BodyModel":
-        model = cls(Predictor.load(folder or SHIPPED_MODEL, threads))
+        source = (folder or SHIPPED_MODEL).absolute()
+        changed_at = tuple(file.stat().st_ctime_ns for file in sorted(source.glob("model.*")))
+        model = cls(_predictor(folder or SHIPPED_MODEL, threads, (source, changed_at)))
         config = model.predictor.config
         if config.features.people != 1 or not (model.categories or config.has_arousal):
             raise AffectError(
@@ -90,6 +93,12 @@ class BodyModel:
         confidence = float(chances.max())
         is_sure = self.predictor.config.is_sure(task, confidence)
         return labels[chances.argmax()] if is_sure else UNCERTAIN, confidence
+
+
+@lru_cache(1)
+def _predictor(folder: Path, threads: int, _files: object) -> Predictor:
+    """Kept open until its files change, since `affect analyze` asks again for each recording."""
+    return Predictor.load(folder, threads)
 
 
 class BodyStream:

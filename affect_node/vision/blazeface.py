@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from affect_node.vision.assets import FAR_FACES, NEAR_FACES
+from affect_node.vision.assets import FAR_FACES, NEAR_FACES, Asset
 from affect_node.vision.body_detector import anchors
 from affect_node.vision.detector import SAME_FACE, Detection, alike_in_size
-from affect_node.vision.litert import PictureModel
+from affect_node.vision.litert import open_model
 from affect_node.vision.square import Square
 
 _CANDIDATE_SCORE = 0.2  # low, since every candidate gets a closer look
@@ -29,8 +29,8 @@ class BlazeFace:
 
     def __init__(self, models_dir: Path, threads: int) -> None:
         # The far one finds faces down to a twelfth of a region. The near one takes a third as long.
-        self._far = _Network(FAR_FACES.read(models_dir), {48: 1}, threads)
-        self._near = _Network(NEAR_FACES.read(models_dir), {16: 2, 8: 6}, threads)
+        self._far = _Network(FAR_FACES, models_dir, {48: 1}, threads)
+        self._near = _Network(NEAR_FACES, models_dir, {16: 2, 8: 6}, threads)
 
     def candidates(self, image: np.ndarray, window: Square) -> list[Detection]:
         found = self._far.detect(image, window, _CANDIDATE_SCORE)
@@ -69,9 +69,9 @@ class BlazeFace:
 
 
 class _Network:
-    def __init__(self, model: bytes, grids: dict[int, int], threads: int) -> None:
+    def __init__(self, asset: Asset, models_dir: Path, grids: dict[int, int], threads: int) -> None:
         """`grids` gives, for each of the model's square grids, the anchors in one cell."""
-        self._model = PictureModel(model, darkest=-1, threads=threads)
+        self._model = open_model(asset, models_dir, darkest=-1, threads=threads)
         self._anchors = anchors(grids)
 
     def detect(self, image: np.ndarray, region: Square, least_score: float) -> list[Detection]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -12,7 +11,7 @@ import numpy as np
 from affect_node.body.joints import BLAZEPOSE
 from affect_node.body.skeleton import Skeleton
 from affect_node.vision.assets import POSE
-from affect_node.vision.litert import PictureModel, first_outputs_only
+from affect_node.vision.litert import open_model
 from affect_node.vision.outline import Outline
 from affect_node.vision.square import Square
 
@@ -44,15 +43,10 @@ class Pose:
         return self.skeleton.positions[_HEAD_JOINTS].mean(axis=0)
 
 
-@lru_cache(maxsize=1)  # slow, and a lifecycle node may be configured again and again
-def _without_mask(models_dir: Path) -> bytes:
-    """Its mask and heat maps, which we do not use, take half of its time."""
-    return first_outputs_only(POSE.read(models_dir), 2)
-
-
 class BlazePose:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        self._model = PictureModel(_without_mask(models_dir), darkest=0, threads=threads)
+        # Its other outputs, a mask and heat maps, would take half of its time.
+        self._model = open_model(POSE, models_dir, darkest=0, threads=threads, outputs=2)
 
     def estimate(
         self, image: np.ndarray, region: Square, head: Square, others: Sequence[Square]

@@ -9,7 +9,7 @@ import numpy as np
 
 from affect_node.vision.assets import PEOPLE
 from affect_node.vision.blazepose import region_around
-from affect_node.vision.litert import PictureModel
+from affect_node.vision.litert import open_model
 from affect_node.vision.square import Square
 
 _LEAST_LOGIT = -0.7  # a chance of a third: low, since a pose estimate must confirm it
@@ -24,7 +24,7 @@ class BodyDetection(NamedTuple):
 
 class BodyDetector:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        self._model = PictureModel(PEOPLE.read(models_dir), darkest=-1, threads=threads)
+        self._model = open_model(PEOPLE, models_dir, darkest=-1, threads=threads)
         self._anchors = anchors(_GRIDS)
         self.size = self._model.size
 

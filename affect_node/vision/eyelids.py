@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from affect_node.vision.assets import EYES
-from affect_node.vision.litert import PictureModel
+from affect_node.vision.litert import open_model
 from affect_node.vision.mesh import Mesh
 from affect_node.vision.square import Square
 
@@ -22,7 +22,7 @@ _CORNERS, _LIDS = [0, 8], [4, 12]
 
 class Eyelids:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        self._model = PictureModel(EYES.read(models_dir), darkest=0, threads=threads)
+        self._model = open_model(EYES, models_dir, darkest=0, threads=threads)
 
     def are_closed(self, image: np.ndarray, mesh: Mesh) -> bool:
         """Both are. The nearer eye goes first, and mostly settles it."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from affect_node.record import Head
 from affect_node.vision.assets import MESH
-from affect_node.vision.litert import PictureModel
+from affect_node.vision.litert import open_model
 from affect_node.vision.square import Square
 
 _MARGIN = 1.5  # the model's input, in sides of the detector's box
@@ -104,7 +104,7 @@ class Mesh:
 
 class FaceMesh:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        self._model = PictureModel(MESH.read(models_dir), darkest=0, threads=threads)
+        self._model = open_model(MESH, models_dir, darkest=0, threads=threads)
 
     def fit(self, image: np.ndarray, face: Square) -> Mesh:
         region, size = face.scaled(_MARGIN), self._model.size
