@@ -1,13 +1,16 @@
-"""The real node for an hour at 30 Hz: residents and strangers come and go, lessons are given,
-rounds run, and the camera restarts.
+"""Two real nodes on one state folder, for an hour at 30 Hz.
 
-scripts/isolated python benchmarks/soak.py PLOT.png [--minutes 60]
+Residents and strangers come and go, lessons are given, rounds run, commands change the folder,
+and the cameras restart.
 """
 
 import itertools
 import json
+import subprocess
+import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -15,7 +18,7 @@ import numpy as np
 import typer
 from live import timed_robot
 from matplotlib.figure import Figure
-from staging import VGA, remember, staged, talker
+from staging import DATA, VGA, remember, staged, talker
 from std_msgs.msg import String
 
 from affect_node.ros.messages import image_message
@@ -23,20 +26,21 @@ from affect_node.ros.messages import image_message
 RESIDENTS, VISITOR, ACTED = (1, 3, 5, 7), 9, ("neutral", "happy", "neutral", "sad")
 PERIOD_SECONDS = 120
 RESTART_EVERY = 5  # minutes
+COMMAND_EVERY = 20  # seconds
 _VISIT_FRAMES = 300
 
 
-class Home:
-    """Each resident in turn talks for ten seconds, and then a visitor. In between the room is
-    empty, or has one or two people who have never been there."""
+class Room:
+    """Each actor in turn talks for ten seconds. In between the room is empty, or has one or two
+    people who have never been there."""
 
-    def __init__(self):
-        self.size, self.shown = VGA, None
+    def __init__(self, actors):
+        self.size, self.shown, self._actors = VGA, None, actors
         self._strangers = itertools.cycle(range(561))
 
     def __iter__(self):
         for acted in itertools.cycle(ACTED):
-            for count, actor in enumerate((*RESIDENTS, VISITOR)):
+            for count, actor in enumerate(self._actors):
                 self.shown = actor, acted
                 frames = itertools.cycle(talker(actor, acted))
                 yield from map(self._message, itertools.islice(frames, _VISIT_FRAMES))
@@ -53,56 +57,95 @@ class Home:
         return image_message(cv2.resize(frame, self.size))
 
 
+def watch(robot, room, minutes):
+    """Each minute's memory, median delay and 95th percentile, of one node."""
+    frames, rows, totals, taught = iter(room), [], Counter(), set()
+    robot.listen("affect/events", String, read=lambda message: json.loads(message.data))
+    lessons = robot.node.create_publisher(String, "affect/teach", 10)
+    robot.show(next(frames))
+    start = time.monotonic()
+
+    def minute_is_over(_):
+        """Meanwhile teach each resident once a minute at most, as they talk."""
+        people = robot.latest("people").get("people")
+        if room.shown and people and people[0]["speaking"] and len(robot.heard["people"]) > 90:
+            (actor, acted), name = room.shown, people[0]["name"]
+            if name == f"actor{actor}" and name not in taught:
+                lessons.publish(String(data=f"{name}:{acted}"))
+                taught.add(name)
+        return time.monotonic() - start > 60 * (len(rows) + 1)
+
+    for minute in range(1, minutes + 1):
+        run = robot.stream(frames, minute_is_over)
+        totals.update(sent=run.sent, answered=len(run.delays), lessons=len(taught))
+        totals.update(event["event"] for event in robot.heard["events"])
+        for heard in (taught, robot.heard["events"]):
+            heard.clear()
+        rows.append((minute, robot.mebibytes("VmRSS"), *np.percentile(run.delays, [50, 95])))
+        memory, cost = f"{rows[-1][1]:.0f} MiB", f"{run.cost:.1f} CPU ms"
+        print(f"{robot.namespace}, minute {minute}: {memory}; {run}; {cost}", flush=True)
+        if minute % RESTART_EVERY == 0:
+            first_kind = minute % (2 * RESTART_EVERY) == 0
+            room.size = VGA if first_kind else (600, 450)
+            robot.plug_in_camera(reliable=first_kind).spin(3)
+    requests = (status["last_request"] for status in robot.heard["learning"])
+    refusals = {one["reason"] for one in requests if one and not one["accepted"]}
+    warnings = {one["message"] for one in robot.heard["diagnostics"] if one["level"]}
+    print(f"{robot.namespace}: peak {robot.mebibytes('VmHWM'):.0f} MiB; {dict(totals)}")
+    print(f"refusals: {refusals}\nwarnings: {warnings}\n{robot.latest('learning')}\n{robot.log}")
+    return np.transpose(rows)
+
+
+def run_commands(state, minutes):
+    """What an owner might do meanwhile. The visitor is remembered, taught and forgotten."""
+    calm, glad = (
+        DATA / f"faces/talking/actor{VISITOR}_sentence4_{acted}.mp4" for acted in ACTED[:2]
+    )
+    commands = itertools.cycle(
+        [
+            ("residents", "add", "guest", calm),
+            ("residents", "teach", "guest", "happy", glad),
+            ("residents", "list"),
+            ("analyze", glad),
+            ("residents", "export", "guest", "-o", state.with_name("guest.resident")),
+            ("residents", "exclude", "guest"),
+            ("residents", "forget", "guest"),
+            ("state", "list"),
+        ]
+    )
+    start, count, failures = time.monotonic(), 60 * minutes // COMMAND_EVERY, 0
+    for number, command in zip(range(count), commands, strict=False):
+        time.sleep(max(0, start + (number + 0.5) * COMMAND_EVERY - time.monotonic()))
+        affect = [sys.executable, "-m", "affect_node.cli", *command, "--state", state]
+        run = subprocess.run(affect, capture_output=True, text=True)
+        if run.returncode:
+            failures += 1
+            print(f"{command} failed: {run.stderr}", flush=True)
+    print(f"{count} commands, of which {failures} failed")
+
+
 def main(plot: Path, minutes: int = 60) -> None:
-    home, rows, totals = Home(), [], Counter()
-    frames = iter(home)
-    with timed_robot() as robot:
-        remember(robot.folder / "state", *RESIDENTS)
-        robot.listen("affect/events", String, read=lambda message: json.loads(message.data))
-        lessons = robot.node.create_publisher(String, "affect/teach", 10)
-        robot.plug_in_camera().start({"learning.period": PERIOD_SECONDS}).show(next(frames))
-        start, taught = time.monotonic(), set()
-
-        def minute_is_over(_):
-            """Meanwhile teach each resident once a minute at most, as they talk."""
-            people = robot.latest("people").get("people")
-            if home.shown and people and people[0]["speaking"]:
-                (actor, acted), name = home.shown, people[0]["name"]
-                if (
-                    name == f"actor{actor}"
-                    and name not in taught
-                    and len(robot.heard["people"]) > 90
-                ):
-                    lessons.publish(String(data=f"{name}:{acted}"))
-                    taught.add(name)
-            return time.monotonic() - start > 60 * (len(rows) + 1)
-
-        for minute in range(1, minutes + 1):
-            run = robot.stream(frames, minute_is_over)
-            totals.update(sent=run.sent, answered=len(run.delays), lessons=len(taught))
-            totals.update(event["event"] for event in robot.heard["events"])
-            for heard in (taught, robot.heard["events"]):
-                heard.clear()
-            rows.append((minute, robot.mebibytes("VmRSS"), *np.percentile(run.delays, [50, 95])))
-            print(
-                f"minute {minute}: {rows[-1][1]:.0f} MiB; {run}; {run.cost:.1f} CPU ms", flush=True
-            )
-            if minute % RESTART_EVERY == 0:
-                first_kind = minute % (2 * RESTART_EVERY) == 0
-                home.size = VGA if first_kind else (600, 450)
-                robot.plug_in_camera(reliable=first_kind).spin(3)
-        learning, health = robot.latest("learning"), robot.latest("diagnostics")
-        print(f"peak {robot.mebibytes('VmHWM'):.0f} MiB; {dict(totals)}; {learning}; {health}")
-    draw(*np.transpose(rows), plot)
+    actors = (*RESIDENTS, VISITOR)
+    with timed_robot() as first, timed_robot() as second, ThreadPoolExecutor() as threads:
+        remember(state := first.folder / "state", *RESIDENTS)
+        nodes = []
+        for robot, room in ((first, Room(actors)), (second, Room(actors[::-1]))):
+            robot.plug_in_camera()
+            robot.start({"learning.period": PERIOD_SECONDS, "learning.state_dir": state})
+            nodes.append(threads.submit(watch, robot, room, minutes))
+        run_commands(state, minutes)
+        draw([node.result() for node in nodes], plot)
 
 
-def draw(minutes, memory, median, worst, path):
+def draw(nodes, path):
     figure = Figure(figsize=(10, 3.2), layout="constrained")
     left, right = figure.subplots(1, 2)
-    left.plot(minutes, memory)
-    left.set(xlabel="minutes", ylabel="resident memory, MiB", ylim=(0, 400))
-    right.plot(minutes, worst, label="95th percentile")
-    right.plot(minutes, median, label="median")
+    for number, (minutes, memory, median, worst) in enumerate(nodes):
+        colour, name = f"C{number}", f"node {number + 1}"
+        left.plot(minutes, memory, colour)
+        right.plot(minutes, worst, f"{colour}--", label=f"{name}, 95th percentile")
+        right.plot(minutes, median, colour, label=f"{name}, median")
+    left.set(xlabel="minutes", ylabel="resident memory, MiB", ylim=(0, None))
     right.set(xlabel="minutes", ylabel="delay, ms", ylim=(0, None))
     right.legend()
     figure.savefig(path, dpi=90)
