@@ -12,12 +12,12 @@ from affect_node.scene.view import ReportedFace, View
 from affect_node.settings import Settings
 from affect_node.vision.cues import Cues
 from affect_node.vision.detector import Detection
-from affect_node.vision.examiner import RIGHTING_SECONDS, Examiner
+from affect_node.vision.examiner import REORIENT_SECONDS, Examiner
 from affect_node.vision.eyelids import Eyelids
 from affect_node.vision.finder import FaceFinder
 from affect_node.vision.follower import GRACE_SECONDS, FaceFollower
 from affect_node.vision.framing import face_crop, face_filling
-from affect_node.vision.signs import Signs
+from affect_node.vision.history import FaceHistory
 from affect_node.vision.square import Square
 from affect_node.vision.tracker import FacePath
 from affect_node.vision.upright import Upright
@@ -29,7 +29,9 @@ _MESH_SECONDS = 0.095  # between meshes of a reported face
 class TrackedFace:
     place: Square | None  # None if another detector has not said
     source: np.ndarray | Callable[[], np.ndarray] | None  # the crop, or what cuts it on demand
-    cues: Cues | None = None  # None if no mesh fits, as on a profile; the same again is no news
+    cues: Cues | None = (
+        None  # None if no mesh fits, as on a profile; one object until the next mesh
+    )
     is_picture: bool = False
     # While in sight: any region, placed as the landmarks are, from the pixels that show the face.
     cut: Callable[[Square, int], np.ndarray] | None = None
@@ -87,19 +89,19 @@ class FoundFaces:
         return self._follower.start_anew(name)
 
     def _tracked(self, track: FacePath, image: np.ndarray | None) -> TrackedFace:
-        signs = self._follower.signs(track.id)
+        history = self._follower.history(track.id)
         if image is None:
-            return TrackedFace(track.face, None, None, signs.is_picture)
+            return TrackedFace(track.face, None, None, history.is_picture)
         crop = partial(face_crop, image, track.face, self._crop_size)
-        return TrackedFace(track.face, crop, signs.cues, signs.is_picture, partial(_cut, image))
+        return TrackedFace(track.face, crop, history.cues, history.is_picture, partial(_cut, image))
 
 
 @dataclass
 class _Reported:
-    signs: Signs
+    history: FaceHistory
     angle: float
     cues: Cues | None = None  # in the image's pixels
-    righted_at: float = -math.inf
+    reoriented_at: float = -math.inf
 
 
 class ReportedFaces:
@@ -130,7 +132,8 @@ class ReportedFaces:
 
     def update(self, view: View, now: float) -> dict[str, TrackedFace]:
         self._reported = {
-            name: self._reported.get(name) or _Reported(Signs(self._eyelids, now), self.upright)
+            name: self._reported.get(name)
+            or _Reported(FaceHistory(self._eyelids, now), self.upright)
             for name in view.reports.faces
         }
         faces = {
@@ -156,12 +159,12 @@ class ReportedFaces:
         elif face.in_sight and place and view.image is not None:
             image, guess, whole = view.image, place, place
         else:
-            return TrackedFace(place, None, None, one.signs.is_picture)
+            return TrackedFace(place, None, None, one.history.is_picture)
         shown = place or whole  # `whole` in the pixels of the image, rather than of the picture
         guess, found = guess.turned(one.angle), None
-        if now - one.signs.read_at > _MESH_SECONDS:
-            found = self._look(one, image, guess, now)
-            one.cues = one.signs.cues and _carried(one.signs.cues, whole, shown)
+        if now - one.history.read_at > _MESH_SECONDS:
+            found = self._fit_mesh(one, image, guess, now)
+            one.cues = one.history.cues and _mapped(one.history.cues, whole, shown)
 
         def crop() -> np.ndarray:
             again = None if found else self._examiner.detector.relocate(image, guess)
@@ -173,16 +176,18 @@ class ReportedFaces:
             return _cut(image, Square(x, y, side, region.angle), size)
 
         turned = place and place.turned(one.angle)
-        return TrackedFace(turned, crop, one.cues, one.signs.is_picture, cut)
+        return TrackedFace(turned, crop, one.cues, one.history.is_picture, cut)
 
-    def _look(self, one: _Reported, image: np.ndarray, guess: Square, now: float) -> Square:
+    def _fit_mesh(self, one: _Reported, image: np.ndarray, guess: Square, now: float) -> Square:
         examiner = self._examiner
-        sight = examiner.fit(image, examiner.detector.relocate(image, guess) or Detection(guess, 0))
-        if now - one.righted_at > RIGHTING_SECONDS:
-            sight, one.righted_at = examiner.righted(image, guess, sight) or sight, now
-        one.angle = sight.face.angle if sight.mesh.fits else self.upright
-        one.signs.read(image, sight, self.upright, now)
-        return sight.face
+        meshed = examiner.fit(
+            image, examiner.detector.relocate(image, guess) or Detection(guess, 0)
+        )
+        if now - one.reoriented_at > REORIENT_SECONDS:
+            meshed, one.reoriented_at = examiner.reoriented(image, guess, meshed) or meshed, now
+        one.angle = meshed.face.angle if meshed.mesh.fits else self.upright
+        one.history.read(image, meshed, self.upright, now)
+        return meshed.face
 
 
 def face_source(
@@ -203,7 +208,7 @@ def _cut(image: np.ndarray, region: Square, size: int) -> np.ndarray:
     return region.cut(image, size, cv2.BORDER_REPLICATE)
 
 
-def _carried(cues: Cues, source: Square, target: Square) -> Cues:
+def _mapped(cues: Cues, source: Square, target: Square) -> Cues:
     """From one square's pixels to another's."""
     landmarks = target.to_image(source.from_image(cues.landmarks))
     span = cues.pupil_span * target.side / source.side

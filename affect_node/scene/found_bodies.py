@@ -18,7 +18,7 @@ from affect_node.vision.square import Square
 MAX_BODIES = 16  # followed at once; a still gives every face its body
 _POSES_A_SECOND, _IN_A_HURRY = 25.0, 12.0  # for everyone together: a quarter of a core
 _FOCUS_LEAD_SECONDS = 0.05
-_SEARCH_SECONDS = 0.05  # of the stream, that pay for one more search in a frame
+_SEARCH_SECONDS = 0.05  # of the stream, for each search that one frame may run
 _SAME_PERSON = 4.0  # sides of the face, between where someone was lost and found
 
 
@@ -34,7 +34,7 @@ class FoundBodies:
 
     def reset(self) -> None:
         self._followed: dict[str, FollowedBody] = {}
-        self._turns_owed = self._upright = self._time = 0.0
+        self._pose_budget = self._upright = self._time = 0.0
         self.interrupt()
 
     def interrupt(self) -> None:
@@ -59,15 +59,15 @@ class FoundBodies:
         elapsed = now - self._time if self._follows_on else math.inf
         for one in present.values():
             if self._follows_on:
-                one.watch(view.image, now)
+                one.update(view.image, now)
             else:
                 one.interrupt(now)
-        turns = self._whose_turn(present, view, elapsed, now) if self._follows_on else present
+        turns = self._due(present, view, elapsed, now) if self._follows_on else present
         self._time, self._follows_on = now, True
         for name in turns:
-            self._look(view.image, name, present[name], now)
-        self._let_go(present, now)
-        self._find_strangers(view.image, elapsed, now)
+            self._estimate_pose(view.image, name, present[name], now)
+        self._drop_lost(present, now)
+        self._find_faceless(view.image, elapsed, now)
         return {name: one.body for name, one in self._followed.items() if one.is_in_sight(now)}
 
     def _follow(self, faces: Mapping[str, Square], now: float) -> None:
@@ -82,25 +82,25 @@ class FoundBodies:
         followed = self._followed.items()
         return {name: one for name, one in followed if one.has_face or one.is_in_sight(now)}
 
-    def _whose_turn(
+    def _due(
         self, present: Mapping[str, FollowedBody], view: View, elapsed: float, now: float
     ) -> list[str]:
-        """Poses are dear, so they are spread over the frames, the longest overdue first."""
+        """Poses are slow, so they are spread over the frames, the longest overdue first."""
         due = [name for name, one in present.items() if one.due_at <= now + 1e-6]
         due.sort(key=lambda name: present[name].due_at - _FOCUS_LEAD_SECONDS * (name == view.focus))
         rate = _IN_A_HURRY if view.hurried else _POSES_A_SECOND
-        turns, self._turns_owed = divmod(self._turns_owed + rate * elapsed, 1)
+        turns, self._pose_budget = divmod(self._pose_budget + rate * elapsed, 1)
         return due[: int(turns)]
 
-    def _look(self, image: np.ndarray, name: str, one: FollowedBody, now: float) -> None:
+    def _estimate_pose(self, image: np.ndarray, name: str, one: FollowedBody, now: float) -> None:
         heads = {other: it.body.head for other, it in self._present(now).items()} | {**self._faces}
         others = [head for other, head in heads.items() if other != name]
         pose = self._pose.estimate(image, one.region, one.body.head, others)
-        one.take(pose, name, self._upright, now)
-        one.remember(image, now)
+        one.take_pose(pose, name, self._upright, now)
+        one.take_snapshot(image, now)
 
-    def _let_go(self, present: Mapping[str, FollowedBody], now: float) -> None:
-        """Of two on one spot, the one with a face stays, or else the older."""
+    def _drop_lost(self, present: Mapping[str, FollowedBody], now: float) -> None:
+        """Drop the timed out. Of two on one spot, keep the one with a face, or the older."""
         heads = list(self._faces.values())
         for name, one in list(self._followed.items()):
             if one.has_face:
@@ -113,20 +113,20 @@ class FoundBodies:
             if name in present and one.is_missed:
                 self._search.look_again(one.outline)
 
-    def _find_strangers(self, image: np.ndarray, elapsed: float, now: float) -> None:
-        self._search.watch(image, self._outlines(now), self._upright, now)
+    def _find_faceless(self, image: np.ndarray, elapsed: float, now: float) -> None:
+        self._search.update(image, self._outlines(now), self._upright, now)
         for _ in range(max(int(min(elapsed / _SEARCH_SECONDS, MAX_BODIES)), 1)):
             if not self._search.is_due(now) or len(self._present(now)) >= MAX_BODIES:
                 return
             found = self._search.search(image, self._outlines(now), now)
-            if not (found and self._take_on(image, found, now)):
+            if not (found and self._confirm(image, found, now)):
                 self._search.give_up(now)
 
     def _outlines(self, now: float) -> list[Outline]:
         return [one.outline for one in self._present(now).values()]
 
-    def _take_on(self, image: np.ndarray, found: BodyDetection, now: float) -> bool:
-        """A pose must show twice, since the first, framed by the detector, can be wishful."""
+    def _confirm(self, image: np.ndarray, found: BodyDetection, now: float) -> bool:
+        """Require a pose twice, since the first, framed by the detector, is often false."""
         present = self._present(now)
         lost = {
             name: one.body.head.separation(found.head)
@@ -137,7 +137,7 @@ class FoundBodies:
         name = nearest if nearest and lost[nearest] < _SAME_PERSON else next(self._names)
         one = FollowedBody(found.head, now, found.region)
         for _ in range(2):
-            self._look(image, name, one, now)
+            self._estimate_pose(image, name, one, now)
             if not one.is_convincing:
                 return False
         heads = (*self._faces.values(), *(other.body.head for other in present.values()))

@@ -19,7 +19,7 @@ from affect_node.vision.square import Square
 _DEPTH_TO_COLOUR, _ = cv2.Rodrigues(np.radians([-6.0, 0, 0]))
 _NEAREST_METRES = 0.1
 _FURTHEST_HEAD = 2.0  # from its face, in the face's sides: two detectors see at different times
-_LOYALTY = 0.5  # how much nearer another face must be to take a body over
+_HYSTERESIS = 0.5  # how much nearer another face must be to take a body over
 
 
 class ReportedBodies:
@@ -47,7 +47,7 @@ class ReportedBodies:
         for name, skeleton in self._reported.items():
             if skeleton is not earlier.get(name):
                 self._see(_posture(name, skeleton, view, upright), now)
-        self._tie(faces)
+        self._match_faces(faces)
         return {self._owners[name]: body for name, body in self._bodies.items()}
 
     def _see(self, posture: Posture, now: float) -> None:
@@ -58,10 +58,10 @@ class ReportedBodies:
         else:
             self._bodies.pop(posture.id, None)
 
-    def _tie(self, faces: Mapping[str, Square]) -> None:
+    def _match_faces(self, faces: Mapping[str, Square]) -> None:
         def distance(body: str, face: str) -> float:
-            loyalty = _LOYALTY * (self._owners.get(body) == face)
-            return self._bodies[body].head.separation(faces[face]) - loyalty
+            hysteresis = _HYSTERESIS * (self._owners.get(body) == face)
+            return self._bodies[body].head.separation(faces[face]) - hysteresis
 
         tied = dict(pair_up(list(self._bodies), list(faces), distance, _FURTHEST_HEAD))
         owners = dict(tied)

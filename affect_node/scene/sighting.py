@@ -11,7 +11,7 @@ class Sighting:
     id: str
     box: tuple[int, int, int, int]
     face: TrackedFace | None  # None for someone who is known by their body alone
-    posture: Posture | None = None  # the same object again is no news
+    posture: Posture | None = None  # one object until the next pose
     name: str | None = None  # a resident's, once the household is sure of it
     may_be_still: bool = False  # no frame led up to this one, and none may follow
 

@@ -1,4 +1,4 @@
-"""What there is to go on at one moment: a camera's frame, and what other detectors report."""
+"""The input at one moment: a camera's frame, and what other detectors report."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,8 +22,8 @@ class ReportedFace:
 class Reports:
     """By the detectors' own ids.
 
-    A skeleton is in fractions of the image, or in metres in an Azure Kinect's depth frame. The
-    same object again is no news.
+    A skeleton is in fractions of the image, or in metres in an Azure Kinect's depth frame. Pass
+    the same object again while there is no new skeleton.
     """
 
     faces: Mapping[str, ReportedFace] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class View:
     reports: Reports
     calibration: Lens | None = None
     focus: str | None = None  # whose readings should be the freshest
-    hurried: bool = False  # later frames are waiting, so whatever can be put off should be
+    hurried: bool = False  # later frames are waiting, so optional work is put off
 
     @property
     def lens(self) -> Lens:

@@ -1,4 +1,4 @@
-"""The rough look of one track, to tell whether a face continues it. It ends with the track."""
+"""Thumbnails of a tracked head, to tell whether a face continues that track. They end with it."""
 
 from collections import deque
 
@@ -9,7 +9,10 @@ from affect_node.vision.square import Square
 
 _HEAD_CELLS, _CHEST_CELLS = 12, 4  # a side: far too coarse to recognise anyone elsewhere
 _SAME_COLOUR = 24  # levels of 255
-_VIEWS, _NEW_VIEW = 16, 0.93  # a head that is less like those held than this is added
+_MOST_THUMBNAILS, _NEW_THUMBNAIL = (
+    16,
+    0.93,
+)  # a head that is less like those held than this is added
 _CENTRES = (np.mgrid[:_CHEST_CELLS, :_CHEST_CELLS].T + 0.5) / _CHEST_CELLS
 
 
@@ -39,27 +42,27 @@ class Thumbnail:
 
 
 class AppearanceModel:
-    def __init__(self, glimpse: Thumbnail) -> None:
-        self.latest = glimpse
-        self._views = deque([glimpse], maxlen=_VIEWS)
+    def __init__(self, thumbnail: Thumbnail) -> None:
+        self.latest = thumbnail
+        self._thumbnails = deque([thumbnail], maxlen=_MOST_THUMBNAILS)
 
-    def add(self, glimpse: Thumbnail) -> None:
-        if self._closest(glimpse)[0] < _NEW_VIEW:
-            self._views.append(glimpse)
-        self.latest = glimpse
+    def add(self, thumbnail: Thumbnail) -> None:
+        if self._closest(thumbnail)[0] < _NEW_THUMBNAIL:
+            self._thumbnails.append(thumbnail)
+        self.latest = thumbnail
 
-    def likeness(self, glimpse: Thumbnail) -> float:
-        """The correlation with the closest view of the head, less a little for other clothes."""
-        correlation, view = max(
-            self._closest(glimpse),
-            (float(self.latest.pattern @ glimpse.pattern), self.latest),
+    def likeness(self, thumbnail: Thumbnail) -> float:
+        """The correlation with the closest thumbnail, reduced if the clothes differ."""
+        correlation, kept = max(
+            self._closest(thumbnail),
+            (float(self.latest.pattern @ thumbnail.pattern), self.latest),
             key=lambda pair: pair[0],
         )
-        return correlation - 0.1 * (view.chest_change(glimpse) or 0)
+        return correlation - 0.1 * (kept.chest_change(thumbnail) or 0)
 
-    def _closest(self, glimpse: Thumbnail) -> tuple[float, Thumbnail]:
-        correlations = [float(view.pattern @ glimpse.pattern) for view in self._views]
-        return max(correlations), self._views[correlations.index(max(correlations))]
+    def _closest(self, thumbnail: Thumbnail) -> tuple[float, Thumbnail]:
+        correlations = [float(kept.pattern @ thumbnail.pattern) for kept in self._thumbnails]
+        return max(correlations), self._thumbnails[correlations.index(max(correlations))]
 
 
 def _differing(one: np.ndarray, other: np.ndarray) -> np.ndarray:

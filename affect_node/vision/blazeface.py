@@ -19,8 +19,8 @@ _CLOSE_UP_SCORE = 0.55
 _CENTRE_EYES_NOSE = [0, 2, 3, 4]
 _FRONTAL_EYES, _FRONTAL_NOSE = 0.35, 0.1  # in sides: the least span, and the most offset
 _PROFILE_EYES = 0.2  # a span below which the line through the eyes may point anywhere
-# The near detector's score that settles it, and else the least that both must give together.
-_Standard = tuple[float, float]
+# The near detector's score that is enough alone, and the least weighted mean of both detectors.
+_Thresholds = tuple[float, float]
 _KNOWN_FACE, _NEWCOMER, _IN_HAIR = (0.65, 0.4), (0.82, 0.55), (0.82, 0.7)
 
 
@@ -55,9 +55,9 @@ class BlazeFace:
     def relocate(self, image: np.ndarray, guess: Square) -> Detection | None:
         return self._look(image, guess, _KNOWN_FACE)
 
-    def _look(self, image: np.ndarray, guess: Square, standard: _Standard) -> Detection | None:
-        """The face at `guess`. Seen always at one scale, it gets one crop however it was found."""
-        sure, least = standard
+    def _look(self, image: np.ndarray, guess: Square, thresholds: _Thresholds) -> Detection | None:
+        """The face at `guess`, detected at a fixed scale so that its crop is repeatable."""
+        sure, least = thresholds
         near = self.glance(image, guess)
         if near.score >= sure:
             return near

@@ -34,7 +34,7 @@ class Pose:
 
     @property
     def is_convincing(self) -> bool:
-        """A cat's face, which has no shoulders below it, is not."""
+        """High presence and a visible shoulder, which rules out a cat's face."""
         shows_a_shoulder = self.skeleton.confidence[_SHOULDERS].max() > 0.5
         return bool(self.presence >= _SURE_PRESENCE and shows_a_shoulder)
 

@@ -1,4 +1,4 @@
-"""Looking for people whom no face gives away, and only where the image has changed."""
+"""Searching for people whose face does not show, only where the image has changed."""
 
 import math
 from collections.abc import Sequence
@@ -12,15 +12,15 @@ from affect_node.vision.square import Square
 _CLOSEST = 0.65  # of a window. The detector can just see a body of a third of what it is shown
 _MOST_WINDOWS = 6
 _CELLS = 28  # a side of a window
-_WATCH_SECONDS = 0.19
+_COMPARE_SECONDS = 0.19
 # For a window, after a search that found nobody. What goes on changing may be a television.
 _REST_SECONDS, _LONG_REST_SECONDS, _SHORT_RESTS = 0.3, 0.7, 6
 _FEWEST_CHANGED = 3
-_KNOWN_MARGIN = 2.2  # in sides of the face: what changes this near to someone is their doing
+_KNOWN_MARGIN = 2.2  # in sides of the face: change this near to someone is their own movement
 
 
 class _Window:
-    """It answers for the strip of the image that is nearer to it than to any other window."""
+    """Covers the strip of the image that is nearer to it than to any other window."""
 
     def __init__(self, square: Square, others: Sequence[Square]) -> None:
         self.square = square
@@ -29,44 +29,47 @@ class _Window:
         self._own = np.argmin(distances, axis=0) == 0
         self._cells: np.ndarray | None = None
         self.changed = self._own.copy()  # since the search before the last, which gives two tries
-        self._lately = np.zeros_like(self._own)
+        self._changed_since_search = np.zeros_like(self._own)
         self.rests_until = -math.inf
         self._rests = 0  # since it was last quiet
-        self._closes_in = True
+        self._zooms_in = True
 
-    def watch(self, image: np.ndarray, known: Sequence[Outline]) -> None:
+    def update(self, image: np.ndarray, known: Sequence[Outline]) -> None:
         cells = self.square.cut(image, _CELLS, fineness=3)
         if self._cells is None:
             self._cells = cells
         changed = changed_cells(cells, self._cells)
-        self._cells[changed] = cells[changed]  # the others may yet creep
+        self._cells[changed] = cells[changed]  # so that slow change adds up in the others
         if changed.any():
-            self.note(changed & ~covered(known, self.square, _CELLS, _KNOWN_MARGIN))
+            self.mark_changed(changed & ~covered(known, self.square, _CELLS, _KNOWN_MARGIN))
 
-    def note(self, cells: np.ndarray) -> None:
-        self._lately |= cells & self._own
-        self.changed |= self._lately
+    def mark_changed(self, cells: np.ndarray) -> None:
+        self._changed_since_search |= cells & self._own
+        self.changed |= self._changed_since_search
 
     def is_due(self, now: float) -> bool:
         return now >= self.rests_until and int(self.changed.sum()) >= _FEWEST_CHANGED
 
     def rest(self, now: float) -> None:
-        self.changed, self._lately = self._lately, np.zeros_like(self._lately)
+        self.changed, self._changed_since_search = (
+            self._changed_since_search,
+            np.zeros_like(self._changed_since_search),
+        )
         self._rests = self._rests + 1 if self.changed.any() else 0
-        is_restless = self._rests > _SHORT_RESTS
-        self.rests_until = now + (_LONG_REST_SECONDS if is_restless else _REST_SECONDS)
-        self._closes_in = not (self._closes_in and self.changed.any())
+        keeps_changing = self._rests > _SHORT_RESTS
+        self.rests_until = now + (_LONG_REST_SECONDS if keeps_changing else _REST_SECONDS)
+        self._zooms_in = not (self._zooms_in and self.changed.any())
 
-    def aim(self) -> Square:
-        """Close in on the change, but not twice running: it may be one arm of someone near."""
+    def target(self) -> Square:
+        """Zoom in on the change, but not twice in a row: it may be one arm of someone near."""
         places, whole = self.places[self.changed], self.square
         low, high = places.min(axis=0), places.max(axis=0)
         side = max(1.25 * float((high - low).max()), _CLOSEST * whole.side)
         x, y = ((low + high) / 2).tolist()
-        return Square(x, y, side, whole.angle) if self._closes_in and side < whole.side else whole
+        return Square(x, y, side, whole.angle) if self._zooms_in and side < whole.side else whole
 
     def has_changed_at(self, body: BodyDetection) -> bool:
-        """Lest a television lend its life to the coat beside it."""
+        """Require motion on the detected body itself, and not on a television beside it."""
         trunk = Outline(np.array([body.head.centre, body.region.centre]), body.head)
         return bool((covered([trunk], self.square, _CELLS, _KNOWN_MARGIN) & self.changed).any())
 
@@ -80,24 +83,24 @@ class BodySearch:
         """The whole of the next image counts as changed."""
         self._windows: list[_Window] = []
         self._upright = 0.0
-        self._watched_at = -math.inf
+        self._compared_at = -math.inf
 
-    def watch(
+    def update(
         self, image: np.ndarray, known: Sequence[Outline], upright: float, now: float
     ) -> None:
         if not self._windows or upright != self._upright:
             squares = _squares(image.shape[1], image.shape[0], upright)
             self._windows = [_Window(square, squares) for square in squares]
-            self._upright, self._watched_at = upright, -math.inf
-        if now - self._watched_at >= _WATCH_SECONDS:
-            self._watched_at = now
+            self._upright, self._compared_at = upright, -math.inf
+        if now - self._compared_at >= _COMPARE_SECONDS:
+            self._compared_at = now
             for window in self._windows:
-                window.watch(image, known)
+                window.update(image, known)
 
     def look_again(self, outline: Outline) -> None:
-        """For someone who was lost there."""
+        """Mark the place where someone was lost as changed, so that it is searched."""
         for window in self._windows:
-            window.note(covered([outline], window.square, _CELLS, 0))
+            window.mark_changed(covered([outline], window.square, _CELLS, 0))
 
     def is_due(self, now: float) -> bool:
         return any(window.is_due(now) for window in self._windows)
@@ -105,21 +108,21 @@ class BodySearch:
     def search(
         self, image: np.ndarray, known: Sequence[Outline], now: float
     ) -> BodyDetection | None:
-        """The likeliest stranger in a window that is due. The known are painted out of it."""
+        """The likeliest new body in a window that is due. Known bodies are masked out."""
         due = (window for window in self._windows if window.is_due(now))
         self._searched = window = min(due, key=lambda window: window.rests_until)
-        aim = window.aim()
-        picture = aim.cut(image, self._detector.size)
+        target = window.target()
+        picture = target.cut(image, self._detector.size)
         for outline in known:
-            outline.paint(picture, aim, 128)
-        for body in self._detector.detect(picture, aim):
+            outline.paint(picture, target, 128)
+        for body in self._detector.detect(picture, target):
             is_new = all(body.head.separation(outline.head) > 1 for outline in known)
             if is_new and window.has_changed_at(body):
                 return body
         return None
 
     def give_up(self, now: float) -> None:
-        """The last search led to nobody. Otherwise its window stays due, as it may hold more."""
+        """Pause the window just searched. One that had someone stays due: it may hold more."""
         self._searched.rest(now)
 
 

@@ -37,13 +37,13 @@ class CueReader:
         """None for a mesh that does not fit, as on a profile."""
         if not mesh.fits:
             return None
-        lips, span = self._lips.watch(mesh, now), mesh.pupil_span
-        self._watch_eyes(image, mesh, now)
+        lips, span = self._lips.update(mesh, now), mesh.pupil_span
+        self._update_eyes(image, mesh, now)
         return Cues(
             mesh.head, mesh.lip_gap, *lips, self._eyes_closed, mesh.gape, span, mesh.points[:, :2]
         )
 
-    def _watch_eyes(self, image: np.ndarray, mesh: Mesh, now: float) -> None:
+    def _update_eyes(self, image: np.ndarray, mesh: Mesh, now: float) -> None:
         opening = mesh.eye_opening
         # Open eyes can only have closed, and closed ones opened.
         hint = (opening - self._eye_opening) * (1 if self._eyes_closed else -1)

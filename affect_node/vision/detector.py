@@ -1,4 +1,4 @@
-"""What the search asks of a face detector. A new detector is one class that answers this."""
+"""The interface of a face detector. To use another detector, implement `FaceDetector`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""Every face from frame to frame: by the mesh when its turn comes, and by its pixels between."""
+"""Following each face: by the mesh a few times a second, and by template matching in between."""
 
 import math
 from collections.abc import Iterator
@@ -7,17 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from affect_node.vision.detector import same_face
-from affect_node.vision.examiner import RIGHTING_SECONDS, SMALLEST_JUDGED, Sight
+from affect_node.vision.examiner import REORIENT_SECONDS, SMALLEST_FOR_MESH, MeshedFace
 from affect_node.vision.eyelids import Eyelids
 from affect_node.vision.finder import FaceFinder
+from affect_node.vision.history import FaceHistory
 from affect_node.vision.patch import Patch
-from affect_node.vision.signs import Signs
 from affect_node.vision.square import Square
 from affect_node.vision.tracker import FacePath, Tracker
 
 GRACE_SECONDS = 0.4  # how long a face counts as there after it was last seen
 # Between meshes of one face.
-_FOCUS_SECONDS, _OTHERS_SECONDS, _UNREADABLE_SECONDS, _PUT_OFF_SECONDS = 0.095, 0.15, 0.19, 0.32
+_FOCUS_SECONDS, _OTHERS_SECONDS, _UNREADABLE_SECONDS, _LOW_PRIORITY_SECONDS = (
+    0.095,
+    0.15,
+    0.19,
+    0.32,
+)
 _RETRY_SECONDS = 0.09  # between looks for a face that has just gone
 _AWAITED_SECONDS = 0.33  # and for one that may show again, or on a body
 _WORTH_EXAMINING = 0.7  # a glance's score
@@ -26,10 +31,10 @@ _SMALLEST_HEAD = 0.8  # of `min_size`
 
 @dataclass
 class _Followed:
-    signs: Signs
+    history: FaceHistory
     patch: Patch | None = None
     looked_at: float = -math.inf
-    righted_at: float = -math.inf
+    reoriented_at: float = -math.inf
 
 
 class FaceFollower:
@@ -48,8 +53,8 @@ class FaceFollower:
         self.finder.restart()
         self._stalled = True
 
-    def signs(self, name: str) -> Signs:
-        return self._followed[name].signs
+    def history(self, name: str) -> FaceHistory:
+        return self._followed[name].history
 
     def start_anew(self, name: str) -> str:
         """Follow whoever has this id now under a new one, with nothing known of them."""
@@ -64,11 +69,11 @@ class FaceFollower:
             self._resume(now)
         self.tracker.end_stale(now)
         self._followed = {
-            name: self._followed.get(name) or _Followed(Signs(self._eyelids, now))
+            name: self._followed.get(name) or _Followed(FaceHistory(self._eyelids, now))
             for name in self.tracker.tracks
         }
         if image is not None:
-            self._see(image, self._whose_turn(now, focus, hurried), now, hurried)
+            self._track(image, self._due(now, focus, hurried), now, hurried)
         self._time = now
 
     def _resume(self, now: float) -> None:
@@ -77,24 +82,24 @@ class FaceFollower:
         for one in self._followed.values():
             one.patch, one.looked_at = None, now  # the whole frame is about to be searched
 
-    def _whose_turn(self, now: float, focus: str | None, hurried: bool) -> list[str]:
-        """The most overdue, and no more than spreads the meshes evenly over the frames."""
+    def _due(self, now: float, focus: str | None, hurried: bool) -> list[str]:
+        """Who gets a mesh in this frame: the most overdue, spread evenly over the frames."""
         overdue, share = {}, 0.0
         for name, one in self._followed.items():
             interval = _OTHERS_SECONDS
             if name == focus or len(self._followed) == 1:
                 interval = _FOCUS_SECONDS
-            if not one.signs.cues:
+            if not one.history.cues:
                 interval = _UNREADABLE_SECONDS
-            if one.signs.is_picture or (hurried and name != focus):
-                interval = _PUT_OFF_SECONDS
+            if one.history.is_picture or (hurried and name != focus):
+                interval = _LOW_PRIORITY_SECONDS
             share += (now - self._time) / interval
             if one.patch and now - one.looked_at > interval:
                 overdue[name] = math.inf if name == focus else (now - one.looked_at) / interval
         turns = math.ceil(min(share, len(overdue)))
         return sorted(overdue, key=overdue.__getitem__, reverse=True)[:turns]
 
-    def _see(self, image: np.ndarray, due: list[str], now: float, hurried: bool) -> None:
+    def _track(self, image: np.ndarray, due: list[str], now: float, hurried: bool) -> None:
         tracks = self.tracker.tracks
         places = {
             name: face
@@ -110,23 +115,23 @@ class FaceFollower:
         followed = {name: places[name] for name in places if name in certain and name not in due}
         known, unnamed = list(followed.values()), []
         for name in [name for name in tracks if name not in followed]:
-            sight = self._look_for(image, tracks[name], places.get(name), known, now)
-            if not sight or not self.finder.admits(image, sight.face, known, name not in places):
+            meshed = self._look_for(image, tracks[name], places.get(name), known, now)
+            if not meshed or not self.finder.admits(image, meshed.face, known, name not in places):
                 continue
-            known.append(sight.face)
-            if name in certain and same_face(sight.face, places[name]):
-                followed[name] = sight.face
-                self._take(image, name, sight, now)
+            known.append(meshed.face)
+            if name in certain and same_face(meshed.face, places[name]):
+                followed[name] = meshed.face
+                self._record(image, name, meshed, now)
             else:
-                unnamed.append(sight)
+                unnamed.append(meshed)
         unnamed += self.finder.newcomers(image, known, now, hurried)
-        faces = [sight.face for sight in unnamed]
+        faces = [meshed.face for meshed in unnamed]
         names = self.tracker.update(image, followed, faces, self.finder.view_moved_at, now)
-        for sight in unnamed:
-            if sight.face in names:
-                self._take(image, names[sight.face], sight, now)
+        for meshed in unnamed:
+            if meshed.face in names:
+                self._record(image, names[meshed.face], meshed, now)
         if due or unnamed:
-            self.finder.upright.update(self._voters(now), now)
+            self.finder.upright.update(self._meshed_faces(now), now)
 
     def _look_for(
         self,
@@ -135,32 +140,39 @@ class FaceFollower:
         place: Square | None,
         known: list[Square],
         now: float,
-    ) -> Sight | None:
+    ) -> MeshedFace | None:
         one, examiner = self._followed[track.id], self.finder.examiner
         guess, waited = place or track.expected(now), now - one.looked_at
         was_followed, one.patch = one.patch is not None, None
         if was_followed or (now - track.face_seen_at <= GRACE_SECONDS and waited > _RETRY_SECONDS):
             one.looked_at = now
-            sight = examiner.again(image, guess, by_mesh=was_followed and bool(one.signs.cues))
-            if sight and guess.side >= SMALLEST_JUDGED and now - one.righted_at > RIGHTING_SECONDS:
-                sight, one.righted_at = examiner.righted(image, sight.face, sight) or sight, now
-            return sight
+            meshed = examiner.refit(image, guess, by_mesh=was_followed and bool(one.history.cues))
+            if (
+                meshed
+                and guess.side >= SMALLEST_FOR_MESH
+                and now - one.reoriented_at > REORIENT_SECONDS
+            ):
+                meshed, one.reoriented_at = (
+                    examiner.reoriented(image, meshed.face, meshed) or meshed,
+                    now,
+                )
+            return meshed
         readable = guess.side >= _SMALLEST_HEAD * self.finder.min_size
         if waited > _AWAITED_SECONDS and readable and self.finder.admits(image, guess, known):
             one.looked_at = now
-            lead = examiner.detector.glance(image, guess)
-            if lead.score >= _WORTH_EXAMINING:
-                return examiner.newcomer(image, lead, known)
+            candidate = examiner.detector.glance(image, guess)
+            if candidate.score >= _WORTH_EXAMINING:
+                return examiner.newcomer(image, candidate, known)
         return None
 
-    def _take(self, image: np.ndarray, name: str, sight: Sight, now: float) -> None:
-        one = self._followed.get(name) or _Followed(Signs(self._eyelids, now))
-        one.signs.read(image, sight, self.finder.upright.angle, now)
-        one.patch, one.looked_at = Patch(image, sight.face), now
+    def _record(self, image: np.ndarray, name: str, meshed: MeshedFace, now: float) -> None:
+        one = self._followed.get(name) or _Followed(FaceHistory(self._eyelids, now))
+        one.history.read(image, meshed, self.finder.upright.angle, now)
+        one.patch, one.looked_at = Patch(image, meshed.face), now
         self._followed[name] = one
 
-    def _voters(self, now: float) -> Iterator[Square]:
+    def _meshed_faces(self, now: float) -> Iterator[Square]:
         """Only a mesh that fits shows which way up a face is."""
         for name, track in self.tracker.tracks.items():
-            if now - track.face_seen_at <= GRACE_SECONDS and self.signs(name).cues:
+            if now - track.face_seen_at <= GRACE_SECONDS and self.history(name).cues:
                 yield track.face

@@ -18,7 +18,7 @@ class LipActivity(NamedTuple):
     may_speak: bool  # they speak, or their lips are parted but not held open
 
 
-class _Look(NamedTuple):
+class _Sample(NamedTuple):
     time: float
     gap: float
     yaw: float
@@ -29,26 +29,26 @@ class Lips:
     """Of one face."""
 
     def __init__(self) -> None:
-        self._looks: deque[_Look] = deque()
+        self._samples: deque[_Sample] = deque()
 
-    def watch(self, mesh: Mesh, now: float) -> LipActivity:
-        self._looks.append(latest := _Look(now, mesh.lip_gap, mesh.head.yaw, mesh.gape > 1))
-        while now - self._looks[0].time > _SPEECH_SECONDS:
-            self._looks.popleft()
-        looks = [one for one in self._looks if abs(one.yaw - latest.yaw) < _SAME_POSE_DEGREES]
+    def update(self, mesh: Mesh, now: float) -> LipActivity:
+        self._samples.append(latest := _Sample(now, mesh.lip_gap, mesh.head.yaw, mesh.gape > 1))
+        while now - self._samples[0].time > _SPEECH_SECONDS:
+            self._samples.popleft()
+        samples = [one for one in self._samples if abs(one.yaw - latest.yaw) < _SAME_POSE_DEGREES]
         least = max(_SWING, _NOISE_PIXELS / mesh.pupil_span)
-        speaking = min(_swings(looks)) > least and not any(one.gapes for one in looks)
-        recent = [one for one in looks if now - one.time <= _MOVING_SECONDS]
-        is_still = now - looks[0].time >= _HELD_SECONDS and max(_swings(recent)) <= least
-        is_agape = is_still and latest.gap >= _OPEN
-        return LipActivity(speaking, speaking or (latest.gap > _PARTED and not is_agape))
+        speaking = min(_swings(samples)) > least and not any(one.gapes for one in samples)
+        recent = [one for one in samples if now - one.time <= _MOVING_SECONDS]
+        is_still = now - samples[0].time >= _HELD_SECONDS and max(_swings(recent)) <= least
+        is_held_open = is_still and latest.gap >= _OPEN
+        return LipActivity(speaking, speaking or (latest.gap > _PARTED and not is_held_open))
 
 
-def _swings(looks: list[_Look]) -> tuple[float, float]:
+def _swings(samples: list[_Sample]) -> tuple[float, float]:
     """The widest parting and the widest closing."""
-    least = most = looks[0].gap
+    least = most = samples[0].gap
     parted = closed = 0.0
-    for gap in (one.gap for one in looks):
+    for gap in (one.gap for one in samples):
         least, most = min(least, gap), max(most, gap)
         parted, closed = max(parted, gap - least), max(closed, most - gap)
     return parted, closed

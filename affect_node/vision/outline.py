@@ -66,7 +66,7 @@ class Snapshot:
         self._limbs = covered([outline], self._window, self._size, _REACH) & ~face
 
     def change_in(self, image: np.ndarray) -> Change:
-        """A colour that has only come over from the next cell is a stir. Exposure is no change."""
+        """A shift of one cell is STIRRED, and more is MOVED. A change of exposure is NONE."""
         cells = self._cut(image)
         cells = cv2.convertScaleAbs(cells, alpha=(self._brightness + 1) / (cells.mean() + 1))
         if _differ(cells, cells.clip(self._darkest, self._lightest), self._limbs):

@@ -13,9 +13,9 @@ from affect_node.vision.square import QUARTER_TURN, Square
 _WINDOW_IN_FACES = 12  # the far detector finds faces down to this fraction of its window
 _LEVEL_RATIO = 2.5
 _WIDEST_WINDOW = 20_000  # pixels
-# A few faces are missed at any one scale, so the image is also combed at a finer one.
-_COMB_WINDOW_IN_FACES = 8
-_MOST_COMB_WINDOWS = 200
+# A few faces are missed at any one scale, so the image is also searched at a finer one.
+_FINE_WINDOW_IN_FACES = 8
+_MOST_FINE_WINDOWS = 200
 _OTHER_WAYS_UP = (QUARTER_TURN, -QUARTER_TURN, 2 * QUARTER_TURN)
 _FEW_WINDOWS = 8
 
@@ -26,11 +26,11 @@ _PATROL_SECONDS = 0.7  # between windows that are searched though nothing moved
 
 
 @dataclass
-class _Watched:
+class _SearchWindow:
     window: Square
-    patience: float  # seconds, by which windows share the search when all have changed
+    period: float  # seconds, by which windows share the search when all have changed
     searched_at: float = -math.inf
-    settled_at: float = -math.inf  # the search before that: each change earns two
+    searched_before_at: float = -math.inf  # so that each change is searched twice
     searches: int = 0
 
 
@@ -38,22 +38,22 @@ class Search:
     def __init__(self, width: int, height: int, min_size: int) -> None:
         self.motion = Motion(width, height, min_size)
         self._levels = _levels(width, height, min_size)
-        self._watched = [
-            _Watched(window, _REPEAT_SECONDS * (1 if len(level) <= _FEW_WINDOWS else 3))
+        self._windows = [
+            _SearchWindow(window, _REPEAT_SECONDS * (1 if len(level) <= _FEW_WINDOWS else 3))
             for level in self._levels
             for window in level
         ]
-        self._comb = _comb(width, height, min_size) if self._levels else []
-        self._patrol = self._rounds()
-        self._waiting: list[_Watched] = []
+        self._fine_windows = _fine_windows(width, height, min_size) if self._levels else []
+        self._patrol = self._patrol_windows()
+        self._waiting: list[_SearchWindow] = []
         self._allowance = float(_WINDOWS_SAVED_UP)
         self._time = self._moved_at = self._patrolled_at = -math.inf
 
     def everywhere(self) -> list[Square]:
-        return [one.window for one in self._watched]
+        return [one.window for one in self._windows]
 
     def more_finely(self, thorough: bool) -> list[Square]:
-        return self._comb if thorough or len(self._comb) <= _FEW_WINDOWS else []
+        return self._fine_windows if thorough or len(self._fine_windows) <= _FEW_WINDOWS else []
 
     def other_ways_up(self, thorough: bool) -> list[Square]:
         """The whole image at each other quarter turn, and if `thorough` its larger parts."""
@@ -63,7 +63,7 @@ class Search:
     def due(
         self, image: np.ndarray, known: Sequence[Square], now: float, upright: float, hurried: bool
     ) -> list[Square]:
-        """The windows whose turn has come. A `hurried` frame earns half as many."""
+        """The windows to search in this frame. Half as many when `hurried`."""
         earned = (now - self._time) * _WINDOWS_A_SECOND / (1 + hurried)
         self._allowance, self._time = min(self._allowance + earned, _WINDOWS_SAVED_UP), now
         if now - self._moved_at > _MOTION_SECONDS:
@@ -74,29 +74,33 @@ class Search:
         chosen, self._waiting = self._waiting[:count], self._waiting[count:]
         self._allowance -= len(chosen)
         for one in chosen:
-            one.settled_at, one.searched_at, one.searches = one.searched_at, now, one.searches + 1
+            one.searched_before_at, one.searched_at, one.searches = (
+                one.searched_at,
+                now,
+                one.searches + 1,
+            )
         if chosen or hurried or not self._levels or now - self._patrolled_at < _PATROL_SECONDS:
-            # What seems a camera on its side may be one person in bed, so take turns with level.
+            # What seems a camera on its side may be one person in bed, so also search level.
             return [one.window.turned(upright if one.searches % 3 else 0) for one in chosen]
         self._patrolled_at = now
         return [next(self._patrol).turned(upright)]
 
-    def _changed(self, now: float) -> list[_Watched]:
+    def _changed(self, now: float) -> list[_SearchWindow]:
         """Most overdue first."""
         changed = [
             one
-            for one in self._watched
-            if self.motion.latest > one.settled_at
+            for one in self._windows
+            if self.motion.latest > one.searched_before_at
             and now - one.searched_at >= _REPEAT_SECONDS - _MOTION_SECONDS / 2
-            and self.motion.last_change_in(one.window) > one.settled_at
+            and self.motion.last_change_in(one.window) > one.searched_before_at
         ]
-        return sorted(changed, key=lambda one: (one.searched_at - now) / one.patience)
+        return sorted(changed, key=lambda one: (one.searched_at - now) / one.period)
 
-    def _rounds(self) -> Iterator[Square]:
-        """For whoever was missed and keeps still: by turns upright, and another way up."""
+    def _patrol_windows(self) -> Iterator[Square]:
+        """Every window in turn, upright and rotated, to find someone who keeps still."""
         windows = self.everywhere()
         turned = [window.turned(turn) for window in windows for turn in _OTHER_WAYS_UP]
-        for pair in zip(cycle(windows + self._comb), cycle(turned)):
+        for pair in zip(cycle(windows + self._fine_windows), cycle(turned)):
             yield from pair
 
 
@@ -116,10 +120,10 @@ def _levels(width: int, height: int, min_size: int) -> list[list[Square]]:
     return levels
 
 
-def _comb(width: int, height: int, min_size: int) -> list[Square]:
-    side = _COMB_WINDOW_IN_FACES * min_size
+def _fine_windows(width: int, height: int, min_size: int) -> list[Square]:
+    side = _FINE_WINDOW_IN_FACES * min_size
     windows = _tiles(width, height, side, overlap=1.5 * min_size)
-    return windows if side < max(width, height) and len(windows) <= _MOST_COMB_WINDOWS else []
+    return windows if side < max(width, height) and len(windows) <= _MOST_FINE_WINDOWS else []
 
 
 def _tiles(width: int, height: int, side: float, overlap: float) -> list[Square]:

@@ -1,4 +1,4 @@
-"""A square region of an image, possibly turned: what every network here looks through."""
+"""A square region of an image, possibly turned: the input of every network here."""
 
 import math
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ class Square:
         self, image: np.ndarray, size: int, border: int = cv2.BORDER_CONSTANT, fineness: int = 4
     ) -> np.ndarray:
         """The region, upright, as size x size pixels of up to `fineness` samples a side."""
-        # Sample finely and average down, lest sensor noise and fine texture alias.
+        # Sample finely and average down, so that noise and fine texture do not alias.
         samples = size * max(1, min(round(self.side / size), _MOST_SAMPLES // size, fineness))
         # In plain floats, since on arrays this small NumPy takes as long as the cut itself.
         step, middle = self.side / samples, (samples - 1) / 2

@@ -1,4 +1,4 @@
-"""Which face is whose, from place, motion and a rough look. Nobody is recognised."""
+"""Which face is whose, from place, motion and a thumbnail. Nobody is recognised."""
 
 import math
 import random
@@ -18,7 +18,7 @@ _LONGEST_STALL_SECONDS = 120.0
 _COASTING_SECONDS = 0.8  # for which place and motion alone say who someone is
 _VELOCITY_SECONDS = 0.2
 _CHECK_SECONDS = 0.19  # between looks at whether someone is hidden
-_GLIMPSE_SECONDS = 0.3  # between updates of how someone looks
+_THUMBNAIL_SECONDS = 0.3  # between updates of how someone looks
 _SAME_LOOK = 0.84  # likeness, which about 1 in 100 strangers reach
 _WORST_MISMATCH = 6.0
 
@@ -31,7 +31,7 @@ class FacePath:
     face_seen_at: float = -math.inf
     hidden_at: float = -math.inf  # when there was last a reason to think them only hidden
     behind_at: float = -math.inf  # and that reason was another face
-    glimpsed_at: float = -math.inf
+    thumbnail_at: float = -math.inf
     checked_at: float = -math.inf
     out_of_view: bool = False  # past the image's edge, or the camera has turned away
     unbroken: bool = True  # they have been seen or hidden all along
@@ -50,29 +50,29 @@ class FacePath:
             self.velocity += (latest - self.velocity) * (1 - math.exp(-elapsed / _VELOCITY_SECONDS))
         self.face, self.seen_at, self.unbroken, self.out_of_view = face, now, True, False
 
-    def show(self, glimpse: Thumbnail, now: float) -> None:
-        self.appearance = self.appearance or AppearanceModel(glimpse)
-        self.appearance.add(glimpse)
-        self.face_seen_at = self.glimpsed_at = now
+    def add_thumbnail(self, thumbnail: Thumbnail, now: float) -> None:
+        self.appearance = self.appearance or AppearanceModel(thumbnail)
+        self.appearance.add(thumbnail)
+        self.face_seen_at = self.thumbnail_at = now
 
     def is_over(self, now: float) -> bool:
         patience_ran_out = now - max(self.seen_at, self.hidden_at) >= _PATIENCE_SECONDS
         gone = patience_ran_out and not self.out_of_view
         return gone or now - self.seen_at >= _LONGEST_HIDDEN_SECONDS
 
-    def mismatch(self, face: Square, glimpse: Thumbnail, now: float) -> float:
+    def mismatch(self, face: Square, thumbnail: Thumbnail, now: float) -> float:
         unseen = min(now - self.seen_at, _COASTING_SECONDS)
         # Someone who went out of sight may have walked on, or stopped there.
         distance = min(self.expected(now).separation(face), self.face.separation(face) + 0.3)
         growth = abs(math.log(face.side / self.face.side))
         if not self.appearance:
             return distance + growth + 1 if distance + growth < 1.5 else math.inf
-        change = self.appearance.latest.head_change(glimpse)
-        if self.unbroken and distance + growth < self._reach(glimpse, now):
+        change = self.appearance.latest.head_change(thumbnail)
+        if self.unbroken and distance + growth < self._reach(thumbnail, now):
             # Where two faces coincide, colours and having just been seen tell which is in front.
             return distance + growth + 2 * change + unseen / 2
-        likeness = self.appearance.likeness(glimpse)
-        if likeness < _SAME_LOOK or growth > math.log(2) or self._is_busy(now):
+        likeness = self.appearance.likeness(thumbnail)
+        if likeness < _SAME_LOOK or growth > math.log(2) or self._has_body_elsewhere(now):
             return math.inf
         return 1 + 10 * (1 - likeness) + min(distance, 5) / 10
 
@@ -92,24 +92,24 @@ class FacePath:
         elif now - max(self.seen_at, self.hidden_at) > _COASTING_SECONDS:
             self.unbroken = False
 
-    def _reach(self, glimpse: Thumbnail, now: float) -> float:
-        """How far from where it is expected a face may be, and be theirs whatever its look."""
+    def _reach(self, thumbnail: Thumbnail, now: float) -> float:
+        """The distance within which a face continues this track, whatever it looks like."""
         unseen = now - self.seen_at
         never_missed = self.checked_at < self.seen_at  # however slow the camera is
         if (unseen <= _COASTING_SECONDS or never_missed) and not self.out_of_view:
             return 1 + 3 * min(unseen, _COASTING_SECONDS)
         if now - self.behind_at <= _COASTING_SECONDS and not self.out_of_view:
             return 1 + 3 * _COASTING_SECONDS
-        return 1 if unseen <= _COASTING_SECONDS / 2 or self._stays_put(glimpse) else 0
+        return 1 if unseen <= _COASTING_SECONDS / 2 or self._stays_put(thumbnail) else 0
 
-    def _stays_put(self, glimpse: Thumbnail) -> bool:
+    def _stays_put(self, thumbnail: Thumbnail) -> bool:
         """The chest is as it was or, in a close-up, half of the head."""
         if not self.appearance:
             return False
-        chest = self.appearance.latest.chest_change(glimpse)
-        return self.appearance.latest.head_change(glimpse) < 0.5 if chest is None else chest < 0.4
+        chest = self.appearance.latest.chest_change(thumbnail)
+        return self.appearance.latest.head_change(thumbnail) < 0.5 if chest is None else chest < 0.4
 
-    def _is_busy(self, now: float) -> bool:
+    def _has_body_elsewhere(self, now: float) -> bool:
         """Their body is in sight elsewhere."""
         return self.unbroken and self.face_seen_at < self.seen_at > now - _COASTING_SECONDS
 
@@ -131,30 +131,30 @@ class Tracker:
 
         Those `followed` by their pixels have theirs already.
         """
-        glimpses = {face: Thumbnail(image, face) for face in faces}
+        thumbnails = {face: Thumbnail(image, face) for face in faces}
         others = [track for name, track in self.tracks.items() if name not in followed]
         continued = dict(
             pair_up(
                 list(faces),
                 others,
-                lambda face, track: track.mismatch(face, glimpses[face], now),
+                lambda face, track: track.mismatch(face, thumbnails[face], now),
                 _WORST_MISMATCH,
             )
         )
         awaited = any(track.out_of_view for track in others)
         turning = now - view_moved_at < _COASTING_SECONDS / 2
         named = {}
-        for face, glimpse in glimpses.items():
+        for face, thumbnail in thumbnails.items():
             if face not in continued and awaited and turning and not face.lies_in(image, 0.7):
-                continue  # half a face is like nobody: the camera is about to show the rest
+                continue  # half a face matches nobody, so wait for the camera to show the rest
             track = self.place(continued[face].id if face in continued else self._name(), face, now)
-            track.show(glimpse, now)
+            track.add_thumbnail(thumbnail, now)
             named[face] = track.id
         for name, face in followed.items():
             track = self.place(name, face, now)
             track.face_seen_at = now
-            if now - track.glimpsed_at > _GLIMPSE_SECONDS:
-                track.show(Thumbnail(image, face), now)
+            if now - track.thumbnail_at > _THUMBNAIL_SECONDS:
+                track.add_thumbnail(Thumbnail(image, face), now)
         for track in others:
             if track.face_seen_at < now:
                 track.check(image, [*followed.values(), *faces], view_moved_at, now)
@@ -172,7 +172,7 @@ class Tracker:
         return new
 
     def resume(self, stalled_at: float, now: float) -> None:
-        """After a gap in the frames, only its look can give a face its id back."""
+        """After a gap in the frames, a face gets its id back only if its thumbnail matches."""
         stall = now - stalled_at
         self.tracks = {
             name: FacePath(
