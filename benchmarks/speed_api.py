@@ -11,16 +11,17 @@ import cv2
 import numpy as np
 from peers import peers
 from staging import (
+    DATA,
     FULL_HD,
     VGA,
     backdrop,
+    clip,
     eight_talkers,
-    footage,
     four_walkers,
     one_talker,
-    padded,
     remember,
     swaying,
+    with_sensor_noise,
 )
 
 from affect_node import FaceModel, Perceiver, Settings
@@ -29,6 +30,7 @@ from affect_node.household import Household
 CROP = np.random.default_rng(0).integers(256, size=(160, 160, 3), dtype=np.uint8)
 NO_BODIES = {"body.source": "none"}
 _SECONDS = 20
+_SHORT_CLIPS = {1: "fear", 3: "happy", 5: "neutral", 7: "sad", 9: "anger"}  # by actor
 
 
 def milliseconds(work, repeats=1):
@@ -48,15 +50,6 @@ def one_face(contenders):
         print(f"| {name} | {cost:.2f} ms | {cost / turns[-1]:.1f}x |")
 
 
-def filmed(name, size):
-    """300 frames of a video, there and back, as large as fits the size."""
-    scale = min(np.divide(size, footage(name)[0].shape[1::-1]))
-    frames = [
-        padded(cv2.resize(one, None, fx=scale, fy=scale), size) for one in footage(name)[:150]
-    ]
-    return ((frames + frames[::-1]) * 2)[:300]
-
-
 @contextmanager
 def perceiving(parameters, with_resident=False):
     settings = Settings.from_mapping(parameters)
@@ -64,7 +57,7 @@ def perceiving(parameters, with_resident=False):
         yield Perceiver(settings)
         return
     with TemporaryDirectory() as folder:
-        remember(state := Path(folder, "state"), 1)
+        remember(state := Path(folder, "state"), *_SHORT_CLIPS)
         with closing(Household(settings, state, learn=True)) as household:
             yield Perceiver(settings, household)
 
@@ -73,29 +66,43 @@ def turning_camera(size):
     return [np.roll(backdrop(size), n * size[0] // 128, axis=1) for n in range(128)]
 
 
+def short_clips():
+    """Whole sentences of three to five seconds, which no other scene here shows."""
+    for actor, acted in _SHORT_CLIPS.items():
+        frames = clip(DATA / f"faces/talking/actor{actor}_sentence3_{acted}.mp4")
+        yield with_sensor_noise(cv2.resize(image, VGA) for _, image in frames)
+
+
 def scenes():
-    """Title, the frames at a size, the sizes, and how they are perceived."""
-    both, default, faces = (VGA, FULL_HD), partial(perceiving, {}), partial(perceiving, NO_BODIES)
-    yield "one talking person, bodies off", one_talker, both, faces
-    yield "one talking resident", one_talker, both, partial(default, with_resident=True)
-    yield "crying-then-smiling.mp4", partial(filmed, "crying-then-smiling"), both, default
-    yield "an empty room", partial(swaying, 0), both, default
-    yield "an empty room, from a turning camera", turning_camera, both, default
-    yield "eight seated, talking people, 1280x480", lambda _: eight_talkers(), [None], default
-    yield "four people who walk, 1280x480", lambda _: four_walkers(), [None], default
+    """Title, the clips, and how they are perceived."""
+    default, faces = partial(perceiving, {}), partial(perceiving, NO_BODIES)
+    yield "one talking person, short clips, bodies off", short_clips(), faces
+    yield "the same as a resident", short_clips(), partial(default, with_resident=True)
+    yield "one talking person, bodies off", looped(one_talker()), faces
+    yield "the same at 1080p", looped(one_talker(FULL_HD)), faces
+    yield "an empty room", looped(swaying(0, VGA)), default
+    yield "an empty room, from a turning camera", looped(turning_camera(VGA)), default
+    yield "eight seated, talking people, 1280x480", looped(eight_talkers()), default
+    yield "four people who walk, 1280x480", looped(four_walkers()), default
 
 
-def a_frame(perceiver, frames, yardstick):
-    """Mean milliseconds, the first frame's full search included; those of the yardstick, which
-    takes a turn every second; and the mean number of people."""
+def looped(frames):
+    return [islice(cycle(frames), 30 * _SECONDS)]
+
+
+def a_frame(perceiver, clips, yardstick):
+    """Mean milliseconds, the full search of each clip's first frame included; those of the
+    yardstick, which takes a turn every second; and the mean number of people."""
     ours, theirs, people = [], [], []
-    for number, frame in enumerate(islice(cycle(frames), 30 * _SECONDS)):
-        start = time.process_time()
-        people.append(len(perceiver.process(frame, number / 30).people))
-        ours.append(1000 * (time.process_time() - start))
-        if number % 30 == 0:
-            yardstick()  # back into the cache
-            theirs.append(milliseconds(yardstick))
+    for frames in clips:
+        perceiver.reset()
+        for frame in frames:
+            number, start = len(ours), time.process_time()
+            people.append(len(perceiver.process(frame, number / 30).people))
+            ours.append(1000 * (time.process_time() - start))
+            if number % 30 == 0:
+                yardstick()  # back into the cache
+                theirs.append(milliseconds(yardstick))
     return np.mean(ours), np.mean(theirs), np.mean(people)
 
 
@@ -103,12 +110,8 @@ def api():
     contenders = peers()
     one_face(contenders)
     yardstick = partial(contenders["EfficientNet-B0"], CROP)
-    print("| scene | people | ms | of B0 | at 1080p, times that |")
-    for title, frames_at, sizes, opened in scenes():
-        runs = []
-        for size in sizes:
-            with opened() as perceiver:
-                runs.append(a_frame(perceiver, frames_at(size), yardstick))
-        (cost, _, people), (share, *larger) = runs[0], (ours / theirs for ours, theirs, _ in runs)
-        growth = "".join(f"{one / share:.1f}" for one in larger)
-        print(f"| {title} | {people:.1f} | {cost:.1f} | {share:.2f} | {growth} |", flush=True)
+    print("| scene | people | ms | of B0 |")
+    for title, clips, opened in scenes():
+        with opened() as perceiver:
+            ours, theirs, people = a_frame(perceiver, clips, yardstick)
+        print(f"| {title} | {people:.1f} | {ours:.1f} | {ours / theirs:.2f} |", flush=True)

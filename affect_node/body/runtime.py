@@ -125,6 +125,7 @@ class BodyStream:
         joints = self._joints(skeleton)
         if joints is None or not np.isfinite(stamp):
             return BodyEstimate.unknown()
+        frames = self._frames
         while (due := self._start + self._frames / RATE) <= stamp + 1e-6:
             if self._last is None or due >= stamp - 1e-6:
                 self._step(joints)
@@ -132,6 +133,8 @@ class BodyStream:
                 share = (due - self._stamp) / (stamp - self._stamp)
                 self._step(self._last + share * (joints - self._last))
         self._last, self._stamp = joints, stamp
+        if self._frames > frames:
+            self._estimate = self._estimated()
         return self._estimate
 
     def _joints(self, skeleton: Skeleton) -> np.ndarray | None:
@@ -152,17 +155,19 @@ class BodyStream:
         self._frames += 1
         logits, present, novelty = self._answers.step(joints[None, None])
         self._sums *= _EVIDENCE_KEPT
-        self._estimate = BodyEstimate.unknown()
         if not present[0]:
             self._poses.clear()
             return
         self._sums += np.concatenate([present, novelty, logits[0]])
         self._poses.append((joints[j.CORE] - joints[j.NECK]) @ self._answers.encoder.to_body[0, 0])
+
+    def _estimated(self) -> BodyEstimate:
+        if len(self._poses) < _WINDOW_FRAMES:
+            return BodyEstimate.unknown()
         mean_novelty, mean_logits = self._sums[1] / self._sums[0], self._sums[2:] / self._sums[0]
-        if len(self._poses) == _WINDOW_FRAMES:
-            tasks = self._model.predictor.config.tasks
-            readable = readable_tasks(tasks, np.array(self._poses), mean_novelty)
-            self._estimate = self._model.estimate(mean_logits, readable)
+        tasks = self._model.predictor.config.tasks
+        readable = readable_tasks(tasks, np.array(self._poses), mean_novelty)
+        return self._model.estimate(mean_logits, readable)
 
 
 def _upright(joints: np.ndarray) -> np.ndarray | None:

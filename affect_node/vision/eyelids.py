@@ -22,7 +22,8 @@ _CORNERS, _LIDS = [0, 8], [4, 12]
 
 class Eyelids:
     def __init__(self, models_dir: Path, threads: int) -> None:
-        self._model = open_model(EYES, models_dir, darkest=0, threads=threads)
+        # Its second output is the iris, which we do not use.
+        self._model = open_model(EYES, models_dir, darkest=0, threads=threads, outputs=1)
 
     def are_closed(self, image: np.ndarray, mesh: Mesh) -> bool:
         """Both are. The nearer eye goes first, and mostly settles it."""

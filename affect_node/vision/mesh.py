@@ -71,7 +71,7 @@ class Mesh:
         """From corner to corner."""
         return self._across(*(_LEFT_EYE[::-1] if left else _RIGHT_EYE))
 
-    @property
+    @cached_property
     def lip_gap(self) -> float:
         return self._length(*_LIPS) / self._length(*_EYE_SPAN)
 
@@ -88,7 +88,7 @@ class Mesh:
         widths = self._length(*_RIGHT_EYE) + self._length(*_LEFT_EYE)
         return sum(self._length(*lids) for lids in _LIDS) / widths
 
-    @property
+    @cached_property
     def pupil_span(self) -> float:
         return math.dist(*(self.points[eye].mean(axis=0) for eye in (_RIGHT_EYE, _LEFT_EYE)))
 
