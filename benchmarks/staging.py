@@ -185,3 +185,12 @@ def four_walkers():
     halves = [padded(cv2.resize(frame, (640, 360))) for frame in footage("walking")]
     frames = [np.hstack([half, half[:, ::-1]]) for half in halves + halves[::-1]]
     return with_sensor_noise(frames[n * 12 // 30] for n in range(len(frames) * 30 // 12))
+
+
+def filmed(name, size):
+    """300 frames of a video, there and back, as large as fits the size."""
+    scale = min(np.divide(size, footage(name)[0].shape[1::-1]))
+    frames = [
+        padded(cv2.resize(one, None, fx=scale, fy=scale), size) for one in footage(name)[:150]
+    ]
+    return ((frames + frames[::-1]) * 2)[:300]

@@ -6,8 +6,16 @@ import pytest
 from footage import portrait, video
 from mountings import turned_away
 from shared_data import shared
-from speed_api import filmed
-from staging import crossing, group, staged, talker, who_is_at, with_hand_over, with_sensor_noise
+from staging import (
+    crossing,
+    filmed,
+    group,
+    staged,
+    talker,
+    who_is_at,
+    with_hand_over,
+    with_sensor_noise,
+)
 
 from affect_node import Perceiver, Settings
 from affect_node.vision.detector import Detection
