@@ -145,7 +145,7 @@ def draw(nodes, path):
         left.plot(minutes, memory, colour)
         right.plot(minutes, worst, f"{colour}--", label=f"{name}, 95th percentile")
         right.plot(minutes, median, colour, label=f"{name}, median")
-    left.set(xlabel="minutes", ylabel="resident memory, MiB", ylim=(0, None))
+    left.set(xlabel="minutes", ylabel="resident memory, MiB", ylim=(0, 500))
     right.set(xlabel="minutes", ylabel="delay, ms", ylim=(0, None))
     right.legend()
     figure.savefig(path, dpi=90)
