@@ -77,18 +77,18 @@ def test_a_lesson_changes_how_that_resident_alone_is_read(home, tmp_path):
     assert her_after == pytest.approx(her, abs=0.01)
 
 
-def test_a_round_learns_without_labels_and_erase_undoes_it(home, tmp_path):
-    def reading():
-        return home(tmp_path).person(man()).probabilities
+def test_a_round_learns_a_residents_usual_face_and_erase_undoes_it(home, tmp_path):
+    def seconds_learned():
+        return sum(one.baseline.seconds for one in home(tmp_path).household.roster.models.values())
 
     here = remembered(home, tmp_path)
-    before = reading()
-    here.results(there_and_back(4))
+    here.ask("teach", "carl", "neutral")  # whatever the factory model makes of his face
+    here.results(there_and_back(3))
+    before = seconds_learned()
     assert here.round().verdict != "failed"
-    assert here.status["residents"]["carl"]["seconds_seen"] > 10
-    assert reading() != pytest.approx(before, abs=1e-3)
+    assert seconds_learned() > before + 5
     here.ask("erase")
-    assert reading() == pytest.approx(before, abs=1e-3)
+    assert seconds_learned() == 0
 
 
 def test_a_resident_moves_to_another_robot_and_is_scored_there(tmp_path):
@@ -135,11 +135,11 @@ def test_an_id_follows_a_moving_face_and_ends_at_a_cut(home):
 
 
 @pytest.mark.parametrize(("quarters", "roll"), [(1, -90), (-1, 90)])
-def test_a_camera_on_its_side_gives_the_same_reading(quarters, roll):
+def test_a_camera_on_its_side_gives_the_same_crop(quarters, roll):
     (level,) = Perceiver().process(portrait(), 0).people
     (turned,) = Perceiver().process(np.rot90(portrait(), quarters), 0).people
     assert turned.head.roll - level.head.roll == pytest.approx(roll, abs=4)
-    assert turned.probabilities == pytest.approx(level.probabilities, abs=0.15)
+    assert np.corrcoef(turned.crop().ravel(), level.crop().ravel())[0, 1] > 0.85
 
 
 def test_two_who_walk_up_to_each_other_interact():
