@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>affect_node</name>
-  <version>0.3.1</version>
+  <version>0.4.0</version>
   <description>
     Publishes how people seem to feel (emotion, valence and arousal) from their faces and bodies,
     and retrains itself on the robot. The code is Apache-2.0. The shipped weights inherit the

@@ -11,7 +11,7 @@ MESSAGE_BUILDERS = (
 
 setup(
     name=PACKAGE,
-    version="0.3.1",
+    version="0.4.0",
     description="A ROS 2 node that sees how people seem to feel, and keeps learning on the robot",
     license="Apache-2.0 for the code; the shipped weights are for research only",
     python_requires=">=3.10",

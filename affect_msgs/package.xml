@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>affect_msgs</name>
-  <version>0.3.1</version>
+  <version>0.4.0</version>
   <description>The messages and services of affect_node: people, events, residents and requests.</description>
   <maintainer email="maintainers@affect-node.example">affect_node maintainers</maintainer>
   <license>Apache-2.0</license>

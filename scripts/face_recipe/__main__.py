@@ -7,7 +7,9 @@ from pathlib import Path
 import distillation
 import teachers
 import typer
+from balance import balance
 
+from affect_node.face.config import CONFIG_FILE
 from affect_node.face.training.checkpoint import check_free
 
 _PROCESSES = 2
@@ -28,7 +30,9 @@ def main(data: Path, utkface: Path, lfw: Path, work: Path, output: Path) -> None
             pool.submit(distillation.label_part, faces, work, n, _PROCESSES) for n in parts
         ]:
             job.result()
-    distillation.distil(faces, work, output)
+    if not (work / "student" / CONFIG_FILE).exists():
+        distillation.distil(faces, work, work / "student")
+    balance(work / "student", faces, output)
 
 
 if __name__ == "__main__":
