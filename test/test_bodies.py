@@ -5,17 +5,17 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from body_camera import shaken
-from body_finding import FPS, counted, far_walkers, play
 from figures import standing_at
 from footage import portrait, room, video
 from shared_data import shared
-from staging import VGA, backdrop, with_hand_over
 
 from affect_node import Perceiver, Settings
 from affect_node.household import requests
 from affect_node.scene.view import ReportedFace, Reports
 from affect_node.vision.body_detector import BodyDetector
+from benchmarks.body.camera import shaken
+from benchmarks.body.finding import FPS, counted, far_walkers, play
+from benchmarks.scenes.staging import VGA, backdrop, with_hand_over
 
 
 @pytest.fixture

@@ -5,11 +5,8 @@ import math
 import cv2
 import numpy as np
 import pytest
-from cues import followed, found_faces, pointing
 from footage import portrait, room, video
-from mountings import beside, drifting, mounted
 from shared_data import shared
-from staging import talker
 
 from affect_node import Settings
 from affect_node.scene.faces import face_source
@@ -20,6 +17,9 @@ from affect_node.vision.finder import FaceFinder
 from affect_node.vision.mesh import FaceMesh
 from affect_node.vision.square import Square
 from affect_node.vision.tracker import random_names
+from benchmarks.people.cues import followed, found_faces, pointing
+from benchmarks.scenes.mountings import beside, drifting, mounted
+from benchmarks.scenes.staging import talker
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,16 @@ import cv2
 import numpy as np
 import pytest
 from footage import portrait, video
-from mountings import turned_away
 from shared_data import shared
-from staging import (
+
+from affect_node import Perceiver, Settings
+from affect_node.vision.detector import Detection
+from affect_node.vision.false_leads import FalseLeads
+from affect_node.vision.finder import MAX_PEOPLE
+from affect_node.vision.search import Search
+from affect_node.vision.square import Square
+from benchmarks.scenes.mountings import turned_away
+from benchmarks.scenes.staging import (
     crossing,
     filmed,
     group,
@@ -16,13 +23,6 @@ from staging import (
     with_hand_over,
     with_sensor_noise,
 )
-
-from affect_node import Perceiver, Settings
-from affect_node.vision.detector import Detection
-from affect_node.vision.false_leads import FalseLeads
-from affect_node.vision.finder import MAX_PEOPLE
-from affect_node.vision.search import Search
-from affect_node.vision.square import Square
 
 
 @pytest.fixture

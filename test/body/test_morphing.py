@@ -5,7 +5,6 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
-from footing import lift, sliding
 from shared_data import shared
 
 from affect_node.body import joints as j
@@ -14,6 +13,7 @@ from affect_node.body.formats.reading import read_clips
 from affect_node.body.morphing.morpher import Morpher
 from affect_node.body.morphing.output import write_output
 from affect_node.body.vectors import length
+from benchmarks.body.footing import lift, sliding
 
 SAD = {"affect": "sad"}
 

@@ -10,11 +10,11 @@ import cv2
 import pytest
 from command import output, refusal
 from footage import portrait
-from learning_kills import kill_and_restart
 
 from affect_node import AffectError, Settings
 from affect_node.household.status import problem_of
 from affect_node.offline.residents import StateEditor
+from benchmarks.learning.kills import kill_and_restart
 
 FRAMES = [portrait()] * 3
 

@@ -1,0 +1,1 @@
+"""The body models: accuracy, a live camera, morphing and interactions."""

@@ -1,0 +1,1 @@
+"""The face model, alone and in the whole pipeline."""

@@ -1,0 +1,1 @@
+"""Finding and following people, and their cues and events."""

@@ -1,0 +1,1 @@
+"""Staged scenes that benchmarks and tests share."""

@@ -1,0 +1,1 @@
+"""CPU time, delay and memory of a frame, the node and the commands."""
