@@ -25,5 +25,7 @@ def balance(student: Path, faces: FaceSet, output: Path) -> None:
         optimizer.zero_grad()
         (-weights @ chances.log() / weights.sum()).backward()
         optimizer.step()
-    shutil.copytree(student, output, ignore=shutil.ignore_patterns("model.*", "*.csv"), dirs_exist_ok=True)
+    shutil.copytree(
+        student, output, ignore=shutil.ignore_patterns("model.*", "*.csv"), dirs_exist_ok=True
+    )
     save_network(network, output)

@@ -1,10 +1,12 @@
 """One epoch of augmented training batches."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from torch.utils.data import Dataset
 
+from affect_node.face.degrade import to_bytes
 from affect_node.face.training.augment import non_face, random_view
 from affect_node.face.training.covering import Covered, covered
 from affect_node.face.turning import turned
@@ -18,29 +20,36 @@ _OCCLUDED_SHARE = 0.4
 Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 
 
-def batches(
-    images: np.ndarray,
-    targets: dict[str, np.ndarray],
-    rows: list[np.ndarray],
-    harshness: float,
-    rng: Generator,
-) -> Iterator[Batch]:
-    """For each array of row numbers, the views (n, size, size) and their targets.
+@dataclass(frozen=True)
+class AugmentedBatches(Dataset):
+    """Each batch has a seed of its own, so any process makes the same one.
 
     `harshness`, 0..1, scales the two changes that only fight overfitting: occlusion and blending.
     """
-    occluded = harshness * _OCCLUDED_SHARE
-    for batch in rows:
-        faces = [_in_a_home(images[row], rng) for row in batch]
+
+    images: np.ndarray
+    targets: dict[str, np.ndarray]
+    rows: list[np.ndarray]  # of each batch
+    harshness: float
+    seed: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, number: int) -> Batch:
+        """The views (n, size, size) and their targets."""
+        batch, rng = self.rows[number], np.random.default_rng([*self.seed, number])
+        occluded = self.harshness * _OCCLUDED_SHARE
+        faces = [_in_a_home(self.images[row], rng) for row in batch]
         views = np.array([random_view(face.picture, rng, occluded) for face in faces], np.float32)
-        wanted = {name: target[batch] for name, target in targets.items()}
+        wanted = {name: target[batch] for name, target in self.targets.items()}
         wanted["readable"] *= [face.readable for face in faces]
-        _blend([views, *wanted.values()], harshness * _BLENDED_SHARE, rng)
+        _blend([views, *wanted.values()], self.harshness * _BLENDED_SHARE, rng)
         for index in np.flatnonzero(rng.random(len(batch)) < _NON_FACE_SHARE):
-            views[index] = non_face(images[batch[index]], rng)
+            views[index] = non_face(self.images[batch[index]], rng)
             for target in wanted.values():
                 target[index] = 0
-        yield views, wanted
+        return to_bytes(views), wanted
 
 
 def _in_a_home(face: np.ndarray, rng: Generator) -> Covered:

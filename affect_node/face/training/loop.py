@@ -19,7 +19,7 @@ from affect_node.face.fingerprints import load_fingerprints, save_fingerprints
 from affect_node.face.network import FaceEnsemble
 from affect_node.face.reference import save_reference
 from affect_node.face.training.averaging import average_with
-from affect_node.face.training.batches import Batch, batches
+from affect_node.face.training.batches import AugmentedBatches, Batch
 from affect_node.face.training.calibration import calibrate, category_logits
 from affect_node.face.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from affect_node.face.training.losses import LossLog
@@ -88,14 +88,14 @@ def train(
         order = _drawn(training_rows, frequencies, np.random.default_rng([recipe.seed, epoch]))
         whole_batches = np.array_split(order, math.ceil(len(order) / batch_size))
         rows = [workers.part_of(batch) for batch in whole_batches]
-        rng = np.random.default_rng([recipe.seed, epoch, workers.rank + 1])
-        torch.manual_seed(rng.integers(2**31))
+        seed = recipe.seed, epoch, workers.rank + 1
+        torch.manual_seed(np.random.default_rng(seed).integers(2**31))
         network.train()
         title = f"epoch {epoch + 1}/{recipe.epochs}"
         # Nothing is overfitted yet in the first epochs, and the last should look like real use.
         harshness = min(1, epoch / 15, (recipe.epochs - 1 - epoch) / 8)
         stream = (
-            batches(faces.images, targets, rows, harshness, rng)
+            workers.load(AugmentedBatches(faces.images, targets, rows, harshness, seed))
             if departs
             else _plain_batches(faces.images, targets, rows)
         )

@@ -1,5 +1,6 @@
 """Where training runs: which device, and which of torchrun's processes this is."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
+from torch.utils.data import DataLoader, Dataset
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,14 @@ class Workers:
         """This process's rows. The batch repeats, if need be, until it divides evenly."""
         return np.resize(batch, (-(-len(batch) // self.count), self.count))[:, self.rank]
 
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+    def load(self, batches: Dataset) -> DataLoader:
+        """A GPU needs all the spare cores to prepare its batches. A CPU has none."""
+        on_gpu = self.device.type == "cuda"
+        spare = len(os.sched_getaffinity(0)) // self.count - 1 if on_gpu else 0
+        return DataLoader(batches, batch_size=None, num_workers=max(0, spare), pin_memory=on_gpu)
+
+    def tensor(self, array: np.ndarray | Tensor) -> Tensor:
+        return torch.as_tensor(array).to(self.device, non_blocking=True)
 
 
 def mixed_precision(device: str = "cpu") -> torch.autocast:
