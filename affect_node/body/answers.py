@@ -1,6 +1,5 @@
 """A network's answers frame by frame: the one path for live people and for recorded clips."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,11 +45,23 @@ class FrameAnswers:
     def __init__(self, predictor: Predictor) -> None:
         self._run = predictor.run
         self.encoder = Encoder(predictor.config.features)
-        self._inputs: deque[np.ndarray] = deque(maxlen=predictor.config.fusion_history + 1)
+        self._history = predictor.config.fusion_history
+        self._answered: list[np.ndarray] = []
+        self._waiting: list[np.ndarray] = []
 
     def step(self, joints: np.ndarray) -> list[np.ndarray]:
         """Joints (clips, people, 21, D) to logits (clips, labels), present and novelty (clips,)."""
+        self.push(joints)
+        return [answer[:, 0] for answer in self.flush()]
+
+    def push(self, joints: np.ndarray) -> None:
+        """Take a frame to answer later. Several in one run cost little more than one."""
         self.encoder.step(joints)
-        self._inputs.append(self.encoder.inputs())
-        window = np.ascontiguousarray(np.array(self._inputs).swapaxes(0, 1))
-        return [answer[:, -1] for answer in self._run(window)]
+        self._waiting.append(self.encoder.inputs())
+
+    def flush(self) -> list[np.ndarray]:
+        """The answers to the frames that were pushed, each of shape (clips, frames, ...)."""
+        inputs, first = self._answered + self._waiting, len(self._answered)
+        self._answered, self._waiting = inputs[max(len(inputs) - self._history, 0) :], []
+        window = np.ascontiguousarray(np.array(inputs).swapaxes(0, 1))
+        return [answer[:, first:] for answer in self._run(window)]

@@ -125,15 +125,17 @@ class BodyStream:
         joints = self._joints(skeleton)
         if joints is None or not np.isfinite(stamp):
             return BodyEstimate.unknown()
-        frames = self._frames
+        frames = []
         while (due := self._start + self._frames / RATE) <= stamp + 1e-6:
+            self._frames += 1
             if self._last is None or due >= stamp - 1e-6:
-                self._step(joints)
+                frames.append(joints)
             else:
                 share = (due - self._stamp) / (stamp - self._stamp)
-                self._step(self._last + share * (joints - self._last))
+                frames.append(self._last + share * (joints - self._last))
         self._last, self._stamp = joints, stamp
-        if self._frames > frames:
+        if frames:
+            self._read(frames)
             self._estimate = self._estimated()
         return self._estimate
 
@@ -151,15 +153,19 @@ class BodyStream:
         joints = as_camera_sees(joints) if config.for_camera else joints
         return joints[:, : config.features.dimensions]
 
-    def _step(self, joints: np.ndarray) -> None:
-        self._frames += 1
-        logits, present, novelty = self._answers.step(joints[None, None])
-        self._sums *= _EVIDENCE_KEPT
-        if not present[0]:
-            self._poses.clear()
-            return
-        self._sums += np.concatenate([present, novelty, logits[0]])
-        self._poses.append((joints[j.CORE] - joints[j.NECK]) @ self._answers.encoder.to_body[0, 0])
+    def _read(self, frames: list[np.ndarray]) -> None:
+        poses = []
+        for joints in frames:
+            self._answers.push(joints[None, None])
+            poses.append((joints[j.CORE] - joints[j.NECK]) @ self._answers.encoder.to_body[0, 0])
+        logits, present, novelty = (answer[0] for answer in self._answers.flush())
+        for pose, evidence in zip(poses, np.column_stack([present, novelty, logits]), strict=True):
+            self._sums *= _EVIDENCE_KEPT
+            if evidence[0]:
+                self._sums += evidence
+                self._poses.append(pose)
+            else:
+                self._poses.clear()
 
     def _estimated(self) -> BodyEstimate:
         if len(self._poses) < _WINDOW_FRAMES:

@@ -119,6 +119,14 @@ def test_the_streamed_export_equals_the_whole_clip_in_torch(recipe, troupe, tmp_
     for frames, expected in zip(streamed, whole, strict=True):
         np.testing.assert_allclose(np.concatenate(frames), expected[0], atol=1e-3)
 
+    answers, batches = FrameAnswers(Predictor.load(tmp_path)), []
+    for frames in np.array_split(motion, 7):
+        for joints in frames:
+            answers.push(joints[None])
+        batches.append(answers.flush())
+    for parts, expected in zip(zip(*batches, strict=True), whole, strict=True):
+        np.testing.assert_allclose(np.concatenate(parts, axis=1), expected, atol=1e-3)
+
 
 def test_a_clips_verdict_does_not_depend_on_its_company(model, perform):
     predictor, clip = Predictor.load(model), perform(seed=8, seconds=1)
