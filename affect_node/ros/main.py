@@ -1,6 +1,5 @@
 """The `affect_node` executable."""
 
-import os
 import signal
 import sys
 import threading
@@ -8,11 +7,12 @@ import threading
 from affect_node.errors import AffectError
 from affect_node.ros import needing_ros
 from affect_node.support.inference import check_cores
+from affect_node.support.threads import start_with_one_thread
 
 
 def main() -> None:
     stopping = stop_on_signals()  # before the imports, so that an early Ctrl-C is clean too
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_with_one_thread()
     try:
         with needing_ros():
             check_cores()

@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-import cv2
 from rclpy.node import Node
 from std_msgs.msg import Header as HeaderMessage
 
@@ -23,6 +22,7 @@ from affect_node.ros.traffic import Traffic
 from affect_node.settings import Settings
 from affect_node.support.clock import RateLimit
 from affect_node.support.inference import return_freed_memory
+from affect_node.support.threads import limit_threads
 
 _LOG_SECONDS = 10.0
 _LONGEST_STALL = 30.0  # seconds of silence after which everyone has left
@@ -43,7 +43,7 @@ class Pipeline:
         self._last_header: HeaderMessage | None = None  # None once every track has ended
         self._is_silent = True
         self._hri: Output | None = None
-        cv2.setNumThreads(settings.threads)
+        limit_threads(settings.threads)
         with ExitStack() as held:
             self.household = held.enter_context(
                 closing(Household(settings, settings.state_folder, learn=True, live=True))
@@ -90,7 +90,7 @@ class Pipeline:
             self.backlog.put(delivery)
 
     def tick(self) -> None:
-        """Never waits for a slow frame, lest DDS drop the next ones uncounted."""
+        """Never waits for a slow frame, since DDS would drop the next frames uncounted."""
         if not self.lock.acquire(blocking=False):
             return
         try:
