@@ -10,6 +10,7 @@ from affect_node import Perceiver, Settings
 from affect_node.vision.detector import Detection
 from affect_node.vision.false_leads import FalseLeads
 from affect_node.vision.finder import MAX_PEOPLE
+from affect_node.vision.litert import PictureModel
 from affect_node.vision.search import Search
 from affect_node.vision.square import Square
 from benchmarks.scenes.mountings import turned_away
@@ -88,13 +89,21 @@ def test_the_hair_of_a_close_up_at_1080p_is_nobody():
 
 def windows_searched(frames, known=()):
     """In each frame of a stream at 30 Hz."""
-    search = Search(*frames[0].shape[1::-1], min_size=40)
+    search = Search(*frames[0].shape[1::-1], min_size=40, now=0)
     return [len(search.due(frame, known, n / 30, 0, False)) for n, frame in enumerate(frames)]
 
 
 @pytest.mark.parametrize("size", [(640, 480), (1920, 1080)])
 def test_a_still_room_costs_as_few_windows_at_any_size(lfw, size):
     assert 0 < sum(windows_searched(with_sensor_noise([staged([], size)] * 3) * 20)) <= 3
+
+
+def test_a_black_frame_runs_no_detector(monkeypatch):
+    runs, run = [], PictureModel.run
+    monkeypatch.setattr(PictureModel, "run", lambda *given: runs.append(1) or run(*given))
+    (black,) = with_sensor_noise([np.zeros((480, 640, 3), np.uint8)])
+    assert not Perceiver().process(black, 0).people and not runs
+    assert not Perceiver().process(black * 20, 0).people and runs
 
 
 def test_a_turning_camera_is_searched_within_a_budget(lfw):
@@ -105,7 +114,7 @@ def test_a_turning_camera_is_searched_within_a_budget(lfw):
 
 @pytest.mark.parametrize("size", [(900_000, 1), (1, 900_000), (40_000, 30), (1, 1)])
 def test_a_sliver_of_an_image_is_answered_with_few_windows(size):
-    assert len(Search(*size, min_size=40).everywhere()) < 300
+    assert len(Search(*size, min_size=40, now=0).everywhere()) < 300
     assert not perceiver().process(np.zeros(size[::-1], np.uint8), 0).people
 
 

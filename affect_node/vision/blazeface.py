@@ -11,7 +11,7 @@ import numpy as np
 from affect_node.vision.assets import FAR_FACES, NEAR_FACES, Asset
 from affect_node.vision.body_detector import anchors
 from affect_node.vision.detector import SAME_FACE, Detection, alike_in_size
-from affect_node.vision.litert import open_model
+from affect_node.vision.litert import lacks_contrast, open_model
 from affect_node.vision.square import Square
 
 _CANDIDATE_SCORE = 0.2  # low, since every candidate gets a closer look
@@ -76,7 +76,9 @@ class _Network:
 
     def detect(self, image: np.ndarray, region: Square, least_score: float) -> list[Detection]:
         """Faces, surest first, each turned so that its eyes are level. A profile is not turned."""
-        shapes, logits = self._model.run(region.cut(image, self._model.size))
+        if lacks_contrast(picture := region.cut(image, self._model.size)):
+            return []
+        shapes, logits = self._model.run(picture)
         hits = np.flatnonzero(logits > math.log(least_score / (1 - least_score)))
         if not len(hits):
             return []

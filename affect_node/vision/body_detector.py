@@ -9,7 +9,7 @@ import numpy as np
 
 from affect_node.vision.assets import PEOPLE
 from affect_node.vision.blazepose import region_around
-from affect_node.vision.litert import open_model
+from affect_node.vision.litert import lacks_contrast, open_model
 from affect_node.vision.square import Square
 
 _LEAST_LOGIT = -0.7  # a chance of a third: low, since a pose estimate must confirm it
@@ -30,6 +30,8 @@ class BodyDetector:
 
     def detect(self, picture: np.ndarray, window: Square) -> Iterator[BodyDetection]:
         """Surest first, and several of each person. It seldom sees more than one at a time."""
+        if lacks_contrast(picture):
+            return
         shapes, logits = self._model.run(picture)
         hits = np.flatnonzero(logits > _LEAST_LOGIT)
         for hit in hits[np.argsort(-logits[hits, 0])]:

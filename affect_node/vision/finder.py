@@ -53,7 +53,7 @@ class FaceFinder:
         if self._search:
             windows = self._search.due(image, known, now, self.upright.angle, hurried)
             return self._search_windows(image, windows, known, now)
-        self._search = search = Search(image.shape[1], image.shape[0], self.min_size)
+        self._search = search = Search(image.shape[1], image.shape[0], self.min_size, now)
         search.motion.update(image, known, now)
         found: list[MeshedFace] = []
 

@@ -1,7 +1,7 @@
 """A pinhole camera, which turns pixels into directions, and where its intrinsics come from."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,10 +34,18 @@ class Lens:
         across = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
         return depth * np.concatenate([across, np.ones_like(across[..., :1])], axis=-1)
 
-    def angle_across(self, centre: np.ndarray, span: np.ndarray) -> float:
+    def direction(self, x: float, y: float) -> tuple[float, float, float]:
+        """The unit vector through one pixel. Plain floats are much faster than a tiny array."""
+        right, down = (x - self.cx) / self.fx, (y - self.cy) / self.fy
+        length = math.hypot(right, down, 1)
+        return right / length, down / length, 1 / length
+
+    def angle_across(self, centre: Iterable[float], span: Iterable[float]) -> float:
         """The radians that a line covers, given its middle and its extent in pixels."""
-        one, other = self.to_space(np.array([centre - span / 2, centre + span / 2]), 1.0)
-        return 2 * math.asin(math.dist(one / math.hypot(*one), other / math.hypot(*other)) / 2)
+        x, y, across, down = map(float, (*centre, *span))
+        one = self.direction(x - across / 2, y - down / 2)
+        other = self.direction(x + across / 2, y + down / 2)
+        return 2 * math.asin(math.dist(one, other) / 2)
 
 
 class Calibration:

@@ -19,6 +19,8 @@ with warnings.catch_warnings():
 
 from affect_node.vision.assets import ASSETS, Asset
 
+_LEAST_RANGE = 8  # levels of 255. The detectors find their first faces at 10, and bodies later
+
 
 class PictureModel:
     def __init__(self, model: bytes, darkest: float, threads: int) -> None:
@@ -39,6 +41,12 @@ class PictureModel:
             cv2.LUT(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB), self._levels, dst=self._input()[0])
             self._interpreter.invoke()
             return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def lacks_contrast(picture: np.ndarray) -> bool:
+    """True if no detector could find anything in it, as in the dark or behind a lens cap."""
+    darkest, lightest, _, _ = cv2.minMaxLoc(picture.reshape(len(picture), -1))
+    return lightest - darkest < _LEAST_RANGE
 
 
 class _Opened(threading.local):

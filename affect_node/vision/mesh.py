@@ -75,14 +75,14 @@ class Mesh:
     def lip_gap(self) -> float:
         return self._length(*_LIPS) / self._length(*_EYE_SPAN)
 
-    @property
+    @cached_property
     def gape(self) -> float:
         """About 1 and more for a yawn or a scream: a mouth half as tall as it is wide, under
         narrowed eyes. Near 0 for speech, laughter and weeping, and for wide-eyed surprise."""
         tallness = self._length(*_LIPS) / self._length(*_MOUTH_CORNERS)
         return (tallness / _YAWNING_MOUTH) ** 6 / (1 + (self.eye_opening / _NARROWED_EYES) ** 16)
 
-    @property
+    @cached_property
     def eye_opening(self) -> float:
         """The lids' gap over the eyes' width. It dips in a blink, but says little by itself."""
         widths = self._length(*_RIGHT_EYE) + self._length(*_LEFT_EYE)
@@ -90,7 +90,10 @@ class Mesh:
 
     @cached_property
     def pupil_span(self) -> float:
-        return math.dist(*(self.points[eye].mean(axis=0) for eye in (_RIGHT_EYE, _LEFT_EYE)))
+        return math.dist(self._sum(_RIGHT_EYE), self._sum(_LEFT_EYE)) / 2
+
+    def _sum(self, numbers: list[int]) -> list[float]:
+        return [sum(axis) for axis in zip(*self.points[numbers].tolist(), strict=True)]
 
     def _length(self, one: int, other: int, axes: int = 3) -> float:
         ends = self.points[one, :axes].tolist(), self.points[other, :axes].tolist()

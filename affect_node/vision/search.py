@@ -35,7 +35,7 @@ class _SearchWindow:
 
 
 class Search:
-    def __init__(self, width: int, height: int, min_size: int) -> None:
+    def __init__(self, width: int, height: int, min_size: int, now: float) -> None:
         self.motion = Motion(width, height, min_size)
         self._levels = _levels(width, height, min_size)
         self._windows = [
@@ -47,7 +47,8 @@ class Search:
         self._patrol = self._patrol_windows()
         self._waiting: list[_SearchWindow] = []
         self._allowance = float(_WINDOWS_SAVED_UP)
-        self._time = self._moved_at = self._patrolled_at = -math.inf
+        self._time = self._moved_at = -math.inf
+        self._patrolled_at = now  # the first frame is searched in full
 
     def everywhere(self) -> list[Square]:
         return [one.window for one in self._windows]
