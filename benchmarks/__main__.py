@@ -1,14 +1,19 @@
 """List the benchmarks, or run one, which prints its figures for the manual.
 
-    python -m benchmarks [SUBJECT [NAME [ARGUMENTS]]]
+    python -m benchmarks [--busy] [SUBJECT [NAME [ARGUMENTS]]]
 
 Run it from the repository's root, under scripts/isolated. Most read the data in ../shared/data.
+With --busy, two other processes keep the processor busy meanwhile.
 """
 
 import ast
 import runpy
+import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from affect_node.support.child_process import mortal
 
 FOLDER = Path(__file__).resolve().parent
 
@@ -33,6 +38,15 @@ def listing(subjects):
             yield f"  {name:<14}{description(file).splitlines()[0]}"
 
 
+@contextmanager
+def two_busy_processes():
+    spin = mortal([sys.executable, "-c", "while True: pass"])
+    with ExitStack() as held:
+        for _ in range(2):
+            held.callback(held.enter_context(subprocess.Popen(spin)).kill)
+        yield
+
+
 def main(subject=None, name=None, *arguments):
     subjects = catalogue()
     if subject in (None, "-h", "--help"):
@@ -52,4 +66,8 @@ def main(subject=None, name=None, *arguments):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1:2] == ["--busy"]:
+        with two_busy_processes():
+            main(*sys.argv[2:])
+    else:
+        main(*sys.argv[1:])

@@ -1,6 +1,6 @@
 """The shipped two-person model, live, on clips that it was not trained on.
 
-The results are in docs/body-live.md.
+The results are in docs/body-models.md.
 
 python -m benchmarks body interactions [MODEL]
 """

@@ -14,7 +14,7 @@ from affect_node.face.circumplex import BINS, bins_from_votes
 from affect_node.face.config import TASKS
 from affect_node.face.datasets import read_samples
 from affect_node.face.datasets.faces import FaceSet
-from affect_node.face.evaluation import category_scores
+from affect_node.face.evaluation import Evaluation
 from benchmarks.scenes.staging import DATA
 
 FERPLUS = DATA / "faces/ferplus"
@@ -38,7 +38,7 @@ def main(epochs: int = 2) -> None:
             subprocess.run([sys.executable, "-m", "affect_node.cli", *command], check=True)
             prediction = FaceModel.load(Path(folder)).predict(faces.images)
         minutes = (resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before) / 60
-        scores = category_scores(prediction, faces)
+        scores = Evaluation.of(prediction, faces).category
         cells = [f"{scores.accuracy:.1%}" if scores else ""]
         for task in ("valence", "arousal"):  # against the targets that the votes give
             errors = getattr(prediction, task) - bins_from_votes(faces.votes, task) @ BINS

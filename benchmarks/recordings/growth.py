@@ -1,4 +1,4 @@
-"""Time and memory at ten times the input: a table of docs/benchmarks.md.
+"""Time and memory at ten times the input.
 
 python -m benchmarks recordings growth
 """

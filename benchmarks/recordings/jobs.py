@@ -1,4 +1,4 @@
-"""How `--jobs` scales, on the talking clips: the table of docs/recordings.md. Needs idle cores.
+"""How `--jobs` scales, on the talking clips. Needs idle cores.
 
 python -m benchmarks recordings jobs [CLIPS]
 """

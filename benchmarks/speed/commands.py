@@ -1,5 +1,6 @@
 """What `affect analyze` pays for starting, and for a state folder, in CPU time."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
+import typer
 
 from affect_node import Settings
 from affect_node.offline.residents import StateEditor
@@ -16,10 +18,11 @@ TALKING, ACTORS = DATA / "faces/talking", (1, 3, 5, 7, 9)
 
 
 def cpu_seconds(*arguments):
-    """Of one `affect` command."""
+    """Of one `affect` command, which must bound its threads without the environment's help."""
+    environment = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
     command = [sys.executable, "-m", "affect_node.cli", *arguments]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, env=environment)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
@@ -32,8 +35,8 @@ def with_taught_residents(folder):
     return folder
 
 
-def main():
-    clips = sorted(TALKING.glob("actor*_sentence[23]_*.mp4"))
+def main(count: int = 60):
+    clips = sorted(TALKING.glob("actor*_sentence[23]_*.mp4"))[:count]
     with TemporaryDirectory() as folder:
         cv2.imwrite(photograph := f"{folder}/one.jpg", swaying(1, VGA)[0])
         state = with_taught_residents(Path(folder, "state"))
@@ -45,4 +48,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -79,12 +79,12 @@ def scenes():
     default, faces = partial(perceiving, {}), partial(perceiving, NO_BODIES)
     yield "one talking person, short clips, bodies off", short_clips(), faces
     yield "the same as a resident", short_clips(), partial(default, with_resident=True)
-    yield "one talking person, bodies off", looped(one_talker()), faces
+    yield "eight seated, talking people, 1280x480", looped(eight_talkers()), default
+    yield "four people who walk, 1280x480", looped(four_walkers()), default
+    yield "one person who stays and talks, bodies off", looped(one_talker()), faces
     yield "the same at 1080p", looped(one_talker(FULL_HD)), faces
     yield "an empty room", looped(swaying(0, VGA)), default
     yield "an empty room, from a turning camera", looped(turning_camera(VGA)), default
-    yield "eight seated, talking people, 1280x480", looped(eight_talkers()), default
-    yield "four people who walk, 1280x480", looped(four_walkers()), default
 
 
 def looped(frames):

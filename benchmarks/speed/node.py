@@ -1,6 +1,6 @@
 """The node under a 30 Hz camera, beside a bare subscriber that only calls `Perceiver`.
 
-python -m benchmarks speed node [overhead] [under_load] [topics]
+python -m benchmarks speed node [overhead] [cameras] [under_load] [topics]
 """
 
 import array
@@ -62,22 +62,26 @@ def steadily(robot, messages, seconds):
     return robot.stream(frames, lambda elapsed: elapsed > seconds)
 
 
-def overhead():
-    """The two take turns, so that both meet the machine in the same mood."""
-    print("| camera | CPU ms an answer | a bare subscriber's | answered | median delay, ms |")
-    for transport, size in product(CAMERAS, (VGA, FULL_HD)):
+def overhead(kinds=(("raw", VGA),)):
+    """The two take turns, so that any other load on the machine falls on both."""
+    print("| camera | CPU ms an answer | a bare one's | times | answered | median delay, ms |")
+    for transport, size in kinds:
         messages = list(map(CAMERAS[transport][0], one_talker(size)))
         with serving(transport) as ours, serving(transport, "benchmarks.speed.bare_node") as bare:
-            turns = [[steadily(robot, messages, 4) for robot in (ours, bare)] for _ in range(3)]
+            turns = [[steadily(robot, messages, 4) for robot in (ours, bare)] for _ in range(6)]
         runs, least = zip(*turns, strict=True)
         cost, bare_cost = (np.mean([run.cost for run in each]) for each in (runs, least))
         delays = np.concatenate([run.delays for run in runs])
         answered = len(delays) / sum(run.sent for run in runs)
         print(
-            f"| {transport}, {size[0]}x{size[1]} | {cost:.1f} | {bare_cost:.1f} | {answered:.1%} "
-            f"| {np.median(delays):.0f} |",
+            f"| {transport}, {size[0]}x{size[1]} | {cost:.1f} | {bare_cost:.1f} "
+            f"| {cost / bare_cost:.2f} | {answered:.1%} | {np.median(delays):.0f} |",
             flush=True,
         )
+
+
+def cameras():
+    overhead([one for one in product(CAMERAS, (VGA, FULL_HD)) if one != ("raw", VGA)])
 
 
 def under_load():
@@ -110,6 +114,6 @@ def topics():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (overhead, under_load, topics)}
+    parts = {part.__name__: part for part in (overhead, cameras, under_load, topics)}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -1,4 +1,4 @@
-"""Two real nodes on one state folder, for an hour at 30 Hz.
+"""Two real nodes on one state folder, for an hour.
 
 Residents and strangers come and go, lessons are given, rounds run, commands change the folder,
 and the cameras restart.
@@ -34,16 +34,19 @@ class Room:
     """Each actor in turn talks for ten seconds. In between the room is empty, or has one or two
     people who have never been there."""
 
-    def __init__(self, actors):
-        self.size, self.shown, self._actors = VGA, None, actors
+    def __init__(self, actors, rate):
+        self.size, self.shown, self.rate, self._actors = VGA, None, rate, actors
         self._strangers = itertools.cycle(range(561))
 
     def __iter__(self):
+        return map(self._message, itertools.islice(self._frames(), 0, None, 30 // self.rate))
+
+    def _frames(self):
         for acted in itertools.cycle(ACTED):
             for count, actor in enumerate(self._actors):
                 self.shown = actor, acted
                 frames = itertools.cycle(talker(actor, acted))
-                yield from map(self._message, itertools.islice(frames, _VISIT_FRAMES))
+                yield from itertools.islice(frames, _VISIT_FRAMES)
                 self.shown = None
                 yield from self._passing(count % 3)
 
@@ -51,7 +54,7 @@ class Room:
         present = list(itertools.islice(self._strangers, count))
         room = staged([(one, 120 + 220 * n, 200, 70) for n, one in enumerate(present)])
         for step in range(_VISIT_FRAMES // 3):
-            yield self._message(np.roll(room, step if present else 0, axis=1))
+            yield np.roll(room, step if present else 0, axis=1)
 
     def _message(self, frame):
         return image_message(cv2.resize(frame, self.size))
@@ -68,7 +71,8 @@ def watch(robot, room, minutes):
     def minute_is_over(_):
         """Meanwhile teach each resident once a minute at most, as they talk."""
         people = robot.latest("people").get("people")
-        if room.shown and people and people[0]["speaking"] and len(robot.heard["people"]) > 90:
+        is_settled = len(robot.heard["people"]) > 3 * room.rate
+        if room.shown and people and people[0]["speaking"] and is_settled:
             (actor, acted), name = room.shown, people[0]["name"]
             if name == f"actor{actor}" and name not in taught:
                 lessons.publish(String(data=f"{name}:{acted}"))
@@ -76,7 +80,7 @@ def watch(robot, room, minutes):
         return time.monotonic() - start > 60 * (len(rows) + 1)
 
     for minute in range(1, minutes + 1):
-        run = robot.stream(frames, minute_is_over)
+        run = robot.stream(frames, minute_is_over, room.rate)
         totals.update(sent=run.sent, answered=len(run.delays), lessons=len(taught))
         totals.update(event["event"] for event in robot.heard["events"])
         for heard in (taught, robot.heard["events"]):
@@ -124,12 +128,15 @@ def run_commands(state, minutes):
     print(f"{count} commands, of which {failures} failed")
 
 
-def main(plot: Path, minutes: int = 60) -> None:
+def main(plot: Path, minutes: int = 60, rate: int = 30) -> None:
+    """On a small machine, a `rate` of 15 or 10 Hz leaves enough CPU for the two cameras."""
+    if rate < 1 or 30 % rate:
+        raise typer.BadParameter("the rate must divide 30")
     actors = (*RESIDENTS, VISITOR)
     with timed_robot() as first, timed_robot() as second, ThreadPoolExecutor() as threads:
         remember(state := first.folder / "state", *RESIDENTS)
         nodes = []
-        for robot, room in ((first, Room(actors)), (second, Room(actors[::-1]))):
+        for robot, room in ((first, Room(actors, rate)), (second, Room(actors[::-1], rate))):
             robot.plug_in_camera()
             robot.start({"learning.period": PERIOD_SECONDS, "learning.state_dir": state})
             nodes.append(threads.submit(watch, robot, room, minutes))
