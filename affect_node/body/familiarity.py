@@ -25,7 +25,7 @@ def readable_tasks(tasks: Iterable[str], poses: np.ndarray, novelty: float) -> l
 
 
 def _is_upright(poses: np.ndarray) -> bool:
-    """Nobody lay down in training, and novelty, a mean over all values, can miss that."""
+    """Checked separately, since training had nobody lying down and novelty can miss that."""
     trunk = or_zero(poses[:, j.HEAD]).sum(axis=0) - or_zero(poses[:, j.PELVIS]).sum(axis=0)
     return bool(trunk[1] >= _LEAST_RISE * math.hypot(*trunk))
 

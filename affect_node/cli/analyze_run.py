@@ -90,7 +90,7 @@ def _executor(jobs: int, scheduler: str | None) -> OpenExecutor | None:
 
 
 def _write_all(readings: Iterable[Reading], write: Writer, is_live: bool) -> None:
-    """Ctrl-C is how a camera ends. Anything else was cut short by it."""
+    """Ctrl-C ends a camera normally, but it interrupts any other recording."""
     source = ""
     try:
         for reading in readings:

@@ -1,4 +1,4 @@
-"""The people in view, and what the state folder says of them: who is read, and by which model."""
+"""Keeps a track for each person in view, applies opt-outs, and picks each person's face model."""
 
 import math
 from collections.abc import Callable, Container, Sequence
@@ -87,7 +87,7 @@ class Household:
         split: Split,
         now: float,
     ) -> list[Track]:
-        """One frame's tracks, each with its standing. Those not among the `ids` end."""
+        """Update the tracks from one frame, and decide who may be read. Tracks not in `ids` end."""
         waits = not self._live or now - self.now > GAP_SECONDS  # the next frame may be as late
         self.now, self.is_watching = now, True
         self.catch_up()
@@ -129,7 +129,7 @@ class Household:
         return events
 
     def tick(self, clock: float) -> None:
-        """Let the owner's clock advance, which starts a round if one is due."""
+        """Start a round of learning if one is due. `clock` runs even while the camera is silent."""
         self.catch_up()
         if self.learner.is_due(clock, self.now):
             self.learn_from_what_is_new()
@@ -229,7 +229,7 @@ class Household:
             track.seen = replace(track.seen, name=name)
 
     def _name(self, track: Track, owner: str) -> None:
-        """What the track has shown so far is that resident's, and their mood goes on."""
+        """Give the track's earlier readings to this resident, and continue the resident's mood."""
         if track.owner != owner:
             track.owner = owner
             self.learner.memory.give(track.token, owner)

@@ -1,4 +1,4 @@
-"""Who may be read. Once anyone has opted out, not being recognised is no longer enough."""
+"""Who may be read. Once anyone has opted out, a face must first be checked against them."""
 
 from enum import Enum, auto
 
@@ -19,7 +19,7 @@ class Standing(Enum):
 
 
 def standing_of(identity: Identity | None, gallery: Gallery, settings: Settings) -> Standing:
-    """Without an identity, for a face that cannot be checked."""
+    """Whether and as whom a person is read. `identity` is None for an unchecked face."""
     if identity and identity.resident:
         is_out = gallery.opt_out_behind(gallery.by_id[identity.resident])
         return Standing.OPTED_OUT if is_out else Standing.RESIDENT
@@ -31,7 +31,7 @@ def standing_of(identity: Identity | None, gallery: Gallery, settings: Settings)
 
 
 def why_withheld(gallery: Gallery, settings: Settings) -> str:
-    """Empty if everyone is read."""
+    """The reason why some people are left out of the outputs, or empty if nobody is."""
     if settings.residents_strangers == "withhold":
         return "only recognised residents are read, since residents.strangers is withhold"
     if not gallery.opt_outs:

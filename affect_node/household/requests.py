@@ -215,7 +215,7 @@ def _label(track: Track) -> str:
 def _split(
     episodes: Sequence[Episode], recent: float, start: float, end: float
 ) -> tuple[list[Episode], list[Episode]]:
-    """What lies within a lesson's time, and what does not."""
+    """The readings within a lesson's time, and the others."""
     if (start or end) and not start < end:
         raise AffectError("a lesson needs a start before its end, or both 0 for the last moments")
     inside = [

@@ -48,7 +48,7 @@ def report_on(resident: Resident, roster: Roster) -> dict[str, Any]:
 
 
 def problem_of(household: Household) -> str:
-    """What is wrong or worth doing, if anything, for whoever looks after the robot."""
+    """A warning or advice for whoever looks after the robot, if there is any."""
     keeper, last = household.keeper, household.learner.last_round
     problems = (
         keeper.failure,

@@ -34,7 +34,7 @@ class Track:
         return self.seen.id
 
     def successor(self, now: float) -> "Track":
-        """For whoever has this id now, who may be another person. Only the id's events go on."""
+        """A fresh track under the same id, for when it may show another person. Events continue."""
         track = Track(self.seen, now)
         track.continuity, track.announcer = self.continuity, self.announcer
         return track

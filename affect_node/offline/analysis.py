@@ -43,7 +43,7 @@ class Analysis:
             self.settings.require_own_detectors()
 
     def from_anywhere(self) -> "Analysis":
-        """With absolute paths, for a worker that was started in another folder."""
+        """A copy with absolute paths, for a worker that was started in another folder."""
         folders = {
             name: str(folder.absolute())
             for name in ("models_dir", *MODEL_SETTINGS)
@@ -104,7 +104,7 @@ class Analyst:
         yield from map(Remark, failures)
 
     def finish(self) -> None:
-        """What was seen since the last round is not lost."""
+        """Run a last round of learning on what was seen since the one before."""
         if self._analysis.learn:
             self._household.learn_from_what_is_new()
             self._finish_round()

@@ -10,7 +10,7 @@ from affect_node.record import Header, Result
 
 @dataclass(frozen=True)
 class Reading:
-    """Of one frame."""
+    """The result of one frame."""
 
     record: dict[str, Any]  # the frame record, with `source` and `frame`
     faces: dict[str, str] = field(default_factory=dict)  # crops by id, as PNG in base 64

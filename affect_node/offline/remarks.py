@@ -18,7 +18,7 @@ class Remarks:
         self._longest_side = 0
 
     def readings(self, findings: Iterable[Finding]) -> Iterator[Reading]:
-        """Each remark is made once, when it comes. One file's failure is left for the end."""
+        """Pass the readings on, and print each remark once. Failures wait for `conclude`."""
         for finding in findings:
             if isinstance(finding, Reading):
                 record, source = finding.record, finding.source

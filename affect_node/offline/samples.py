@@ -20,7 +20,7 @@ class Sampler:
     def take(
         self, result: Result, now: float
     ) -> tuple[dict[str, str], dict[str, list[list[float]]]]:
-        """As Reading holds them."""
+        """One frame's face crops and poses to keep, in the form that `Reading` holds."""
         faces = self._faces(result, now) if self._with_faces else {}
         return faces, self._new_poses(result) if self._with_poses else {}
 

@@ -21,7 +21,7 @@ _NEIGHBOURS = 3
 
 
 def distance(views: np.ndarray, embedding: np.ndarray) -> np.ndarray:
-    """Of one view or of several."""
+    """The normalised distance between embeddings, for one view or for several."""
     return np.linalg.norm(views - embedding, axis=-1) / (scales(views) * scales(embedding))
 
 

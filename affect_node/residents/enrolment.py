@@ -1,4 +1,4 @@
-"""Whether a face may be given a name. One stranger's face in a template would spoil it for good."""
+"""Checks before a face is given a name, since one stranger's face would spoil a template."""
 
 from dataclasses import replace
 
@@ -34,7 +34,7 @@ def enrolled(gallery: Gallery, name: str, views: np.ndarray, known: Resident | N
 
 
 def pupil(gallery: Gallery, views: np.ndarray) -> Resident:
-    """Who a lesson on an unnamed face is for. A stranger becomes a resident."""
+    """The resident who gets a lesson that was given on an unnamed face. A stranger becomes one."""
     if len(views) and (near := gallery.nearest(face := views.mean(axis=0), _MISTAKABLE)):
         if near is not gallery.match(face):
             raise AffectError(f"that may be {near.name}: say who it is with `remember` first")

@@ -49,19 +49,19 @@ class Gallery:
         return resident if distance <= within else None
 
     def match(self, embedding: np.ndarray) -> Resident | None:
-        """Only if the face is near that resident, and clearly less near any other."""
+        """The resident whom the face is near, if it is clearly further from every other."""
         (best, resident), (second, rival), *_ = self._ranked(embedding)
         if second - best >= _MARGIN:
             return resident if best <= SURE else None
         return next((one for one in (resident, rival) if best <= SURE and _is_out(one)), None)
 
     def from_opt_outs(self, embedding: np.ndarray) -> float:
-        """0 if there is one whose face is unknown, since anyone may be that person."""
+        """The distance to the nearest opt-out. 0 if one has no template, as anyone may be them."""
         distances = [one.distance_to(embedding) for one in self.opt_outs]
         return 0 if math.inf in distances else min(distances, default=math.inf)
 
     def opt_out_behind(self, resident: Resident) -> Resident | None:
-        """Their own, or one that may be the same person. An opt-out wins over a name."""
+        """A resident's own opt-out, or one that may be the same person. It wins over a name."""
         if resident.excluded or not len(resident.template):
             return resident if resident.excluded else None
         if resident.id not in self._opt_outs_behind:
@@ -69,7 +69,7 @@ class Gallery:
         return self._opt_outs_behind[resident.id]
 
     def opt_out_like(self, face: np.ndarray) -> Resident | None:
-        """Someone who was excluded unnamed may be any resident who looks alike."""
+        """An opt-out who may have this face. One who was excluded unnamed matches more loosely."""
         alike = (
             one
             for one in self.opt_outs

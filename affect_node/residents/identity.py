@@ -1,4 +1,4 @@
-"""Who one track is, by the looks at its face so far. A wrong name is worse than none."""
+"""Recognises one track from repeated checks ("looks") of its face. If unsure, it gives no name."""
 
 import math
 from collections import deque
@@ -37,16 +37,16 @@ class Identity:
         self._interval, self._unlike_looks, self._is_doubted = 0.0, 0, False
 
     def become(self, resident: str) -> None:
-        """On the owner's word."""
+        """Take this resident as the track's identity, because the owner said so."""
         self.resident, self.distance = resident, 0.0
         self.looks_to_enrol, self._interval = _LOOKS_TO_ENROL, 0.0
 
     def doubt(self) -> None:
-        """The picture has jolted, so look at once, and ask more of that look."""
+        """The picture changed suddenly, so check the face at once, with a stricter threshold."""
         self._pending, self._interval, self._is_doubted = None, 0.0, True
 
     def take_label(self, label: str | None, gallery: Gallery) -> None:
-        """On a person manager's word. An opt-out holds, whatever they are called later."""
+        """Take a person manager's name for this face. An opt-out holds even if that changes."""
         known = gallery.by_id.get(self.resident or "")
         if not (known and known.excluded):
             self.is_someone_else = bool(self.label and label and label != self.label)
@@ -92,7 +92,7 @@ class Identity:
         return None
 
     def reconsider(self, gallery: Gallery) -> None:
-        """The residents have changed."""
+        """Match an unnamed track again, after the list of residents has changed."""
         if not self.resident:
             self.is_cleared, self._interval = False, 0.0
             if self._looks:

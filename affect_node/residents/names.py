@@ -28,14 +28,14 @@ def checked_name(text: str) -> str:
 
 @lru_cache(256)
 def name_or_none(text: str) -> str | None:
-    """For a person manager's ids, which come with every frame."""
+    """The checked name, or None if it is invalid: a person manager's ids must not raise."""
     with suppress(AffectError):
         return checked_name(text)
     return None
 
 
 def folded(name: str) -> str:
-    """The same for all the ways to type one name."""
+    """A key for comparing names, which ignores letter case and Unicode spelling."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'").split())
 
 

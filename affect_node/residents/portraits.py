@@ -56,7 +56,7 @@ class Portraits:
 
 
 def one_persons_views(views: dict[str, np.ndarray]) -> np.ndarray:
-    """Of views by file. A doubtful view is dropped, and a file of somebody else is refused."""
+    """Join the views of several files. Drop doubtful ones, and refuse another person's file."""
     together = np.vstack(list(views.values()))
     typical = together[np.argmin([distance(together, view).sum() for view in together])]
     for file, some in views.items():

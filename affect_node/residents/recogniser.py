@@ -1,4 +1,4 @@
-"""Looks at faces. One costs as much as several frames, so they run on a thread of their own."""
+"""Computes face embeddings on a thread of its own, since one costs as much as several frames."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -34,7 +34,7 @@ class Recogniser:
         return not model.problem(self._models_dir)
 
     def load(self) -> model.Embedder:
-        """Not before someone is remembered."""
+        """Open the recognition network, which is not needed until someone is remembered."""
         return _embedder(self._models_dir)
 
     def start(self, chip: Chip) -> Future[Look]:

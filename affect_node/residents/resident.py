@@ -37,7 +37,7 @@ class Resident:
         return bool((distance(self.template, embedding) > _NOVEL).all())
 
     def distance_to(self, embedding: np.ndarray) -> float:
-        """From the nearest view. Infinite without a template."""
+        """The distance to the template's nearest view, or infinity without a template."""
         if not len(self.template):
             return np.inf
         views, own = self._views
@@ -45,6 +45,6 @@ class Resident:
 
     @cached_property
     def _views(self) -> tuple[np.ndarray, np.ndarray]:
-        """With their mean, which is nearer to a new view than most of them are."""
+        """The views and their mean, which is nearer to a new view than most of them are."""
         views = np.vstack([self.template, self.template.mean(axis=0)])
         return views, scales(views)

@@ -1,4 +1,4 @@
-"""A short drop-oldest queue between two threads: it absorbs a slow frame, but never stands full."""
+"""A short queue between two threads. It absorbs a slow frame, and drops the oldest when full."""
 
 import threading
 import time

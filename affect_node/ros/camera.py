@@ -43,7 +43,7 @@ class CameraFeed:
 
     @property
     def lens_for(self) -> LensForSize:
-        """By the calibration as it is now."""
+        """A function from an image's size to its lens, by the latest calibration."""
         return partial(self._calibration.lens, self._info)
 
     def apply(self, settings: Settings) -> None:
@@ -67,7 +67,7 @@ class CameraFeed:
         return f"no images on {self.topic}; {self._why_silent()}"
 
     def rivalry(self) -> str:
-        """Two cameras' frames, interleaved, look like one whose people jump about."""
+        """A warning if several cameras share the topic, whose mixed frames would break tracking."""
         if len(publishers := self._images.publishers) < 2:
             return ""
         return f"{len(publishers)} publishers share {self.topic} ({_names(publishers)}): keep one"

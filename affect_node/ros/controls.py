@@ -78,7 +78,7 @@ class Controls:
         return await outcome
 
     def publish_status(self, wait: bool = False) -> None:
-        """Only when it has changed. Unless told to `wait`, not while a frame is being read."""
+        """Publish the status if it changed. Without `wait`, skip it while a frame is being read."""
         if not self._lock.acquire(wait):
             return
         try:
@@ -168,6 +168,6 @@ def _checked(text: str) -> str:
 
 
 def _addressed(text: str) -> tuple[str, str]:
-    """Of `who:what`, or of `what` alone."""
+    """Split a request of the form `who:what`, or `what` alone."""
     who, _, what = text.rpartition(":")
     return who.strip(), what

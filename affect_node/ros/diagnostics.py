@@ -42,7 +42,7 @@ class Diagnostics:
         self._publisher.publish(report)
 
     def _log_news(self, pipeline: Pipeline, inputs: Inputs) -> None:
-        """Say once, for those who read only the log, what nothing else logs."""
+        """Log each new problem once, for users who do not watch /diagnostics."""
         silence = _silence(pipeline, inputs) or inputs.what_is_missing()
         problems = {problem_of(pipeline.household), silence or _camera_fault(pipeline, inputs)} - {
             ""
@@ -95,7 +95,7 @@ def _verdict(pipeline: Pipeline | None, inputs: Inputs | None) -> tuple[bytes, s
 
 
 def _camera_fault(pipeline: Pipeline, inputs: Inputs) -> str:
-    """Frames arrive, but nobody could be read from them."""
+    """Why nobody can be read although frames arrive, if that is so."""
     if rivalry := inputs.camera.rivalry():
         return rivalry
     if pipeline.blindness.is_blind:

@@ -127,7 +127,7 @@ class AffectNode(LifecycleNode):
     def _attempt(
         self, transition: Callable[[], None], undo: Callable[[], None] = lambda: None
     ) -> TransitionCallbackReturn:
-        """rclpy would swallow an exception here, and leave the user without a word."""
+        """Run a transition and log its failure, since rclpy would hide the exception."""
         try:
             transition()
         except Exception as error:
@@ -173,7 +173,7 @@ def serve(stopping: threading.Event) -> None:
 
 
 def _spin(executor: SingleThreadedExecutor, stopping: threading.Event) -> None:
-    """Status 1 tells the launch file that another start is useless, so a crash has its own."""
+    """A crash gets its own exit status, since 1 tells the launch file not to restart the node."""
     try:
         while not stopping.is_set():
             executor.spin_once()

@@ -85,7 +85,7 @@ class Outputs:
             self._focus.publish(PoseStamped(header=answer.header, pose=pose))
 
     def announce(self, events: Sequence[Event], header: HeaderMessage) -> None:
-        """Tersely, since `ros2 topic echo` cuts a string off at 128 characters."""
+        """Publish events compactly, since `ros2 topic echo` cuts strings at 128 characters."""
         for event in events:
             record = event.to_record(Header.of(header))
             line = json.dumps(record, allow_nan=False, ensure_ascii=False, separators=(",", ":"))

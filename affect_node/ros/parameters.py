@@ -47,7 +47,7 @@ class Parameters:
 
     @contextmanager
     def in_use(self, apply: Callable[[Settings], None]) -> Iterator[None]:
-        """Meanwhile, pass on the changes that can take effect, and refuse the others."""
+        """Within this block, apply the changes that can take effect, and refuse the others."""
         self._apply, self._applied = apply, self.settings()
         try:
             yield

@@ -26,7 +26,7 @@ def remembered(resident: Resident) -> str:
 
 
 def present(gallery: Gallery, resident: Resident) -> Resident:
-    """Another node or command may have changed them since the request was made."""
+    """The resident as stored now, since another process may have changed or removed them."""
     if resident.id not in gallery.by_id:
         raise AffectError(f"{resident.name} has just been forgotten")
     return gallery.by_id[resident.id]
@@ -73,7 +73,7 @@ def rename(state: Transaction, name: str, new_name: str) -> str:
 
 
 def exclude(state: Transaction, resident: Resident, views: np.ndarray) -> str:
-    """Keep only what it takes to leave them alone. `resident` may be a new one."""
+    """Opt a resident out, and keep only what is needed to recognise them. They may be new."""
     gallery = state.roster().gallery
     known = gallery.by_id.get(resident.id)
     if not known and len(views):
@@ -102,7 +102,7 @@ def forget(state: Transaction, resident: Resident) -> str:
 
 
 def erase(state: Transaction) -> str:
-    """Only the count of versions stays, so that no number is used again."""
+    """Delete everything but the version counter, so that no version number is used twice."""
     state.run("DELETE FROM owners WHERE id != ?", [HOME])
     state.run("DELETE FROM versions WHERE number > 0")
     state.run("DELETE FROM log")
@@ -112,7 +112,7 @@ def erase(state: Transaction) -> str:
 
 
 def roll_back(state: Transaction) -> str:
-    """The memory is emptied too, or it would only teach the same again."""
+    """Go back one version. The memory is emptied too, or the next round would redo the change."""
     if not (version := state.roster().version):
         raise AffectError("the factory model is in use, and there is none before it")
     state.run(
@@ -127,7 +127,7 @@ def roll_back(state: Transaction) -> str:
 
 
 def upgrade(state: Transaction, also: Sequence[str]) -> str:
-    """Start anew on the present face model: all who have no lessons, and those named in `also`."""
+    """Move to the present face model those who have no lessons, and those named in `also`."""
     roster, lines = state.roster(), []
     chosen = [roster.gallery.named(name) for name in also]
     if roster.is_on_earlier_network(HOME):

@@ -54,7 +54,7 @@ COMMIT;
 
 
 class UnreadableState(AffectError):
-    """Nothing may run on such a state, since its opt-outs would lapse."""
+    """The state cannot be read. Nothing may run on it, since its opt-outs would be ignored."""
 
     def __init__(self, folder: Path, cause: object) -> None:
         super().__init__(
@@ -83,7 +83,7 @@ class Database:
         return bool(self._memory) and self._mark() != self._copied
 
     def create(self) -> None:
-        """Unless it is there. In memory, it starts as a copy of the file, if there is one."""
+        """Create the database if it is missing. One in memory starts as a copy of any file."""
         with self._errors(), self._connection("rwc") as connection:
             if self._memory and self.path.is_file():
                 with closing(_connect(f"{self.path.absolute().as_uri()}?mode=rw")) as file:
@@ -118,7 +118,7 @@ class Database:
             connection.execute("UPDATE household SET revision = hex(randomblob(8))")
 
     def free_reserve(self) -> None:
-        """So that someone can opt out, or be forgotten, on a full disk."""
+        """Free the reserved disk space, so that opting out and forgetting work on a full disk."""
         if self.writable and not self._memory:
             with suppress(OSError):
                 (self.folder / RESERVE_FILE).unlink()

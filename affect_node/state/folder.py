@@ -47,7 +47,7 @@ def open_folder(folder: Path, factory: Factory, writable: bool) -> Database:
 
 
 def require_state_folder(folder: Path) -> None:
-    """For whoever only reads: a mistyped folder must not pass for one without opt-outs."""
+    """Refuse a folder with no state, so that a mistyped path cannot hide the opt-outs."""
     if not (folder.is_dir() or _old_folders(folder.resolve())):
         raise AffectError(f"there is no state folder {folder}")
 
@@ -107,7 +107,7 @@ def _finish(database: Database, converted: list[Path]) -> None:
 
 
 def _merged_into(folder: Path) -> Path:
-    """Each node once had a folder of its own beside the default one, which takes them all in."""
+    """The folder to use. Older releases kept one for each node; the default one replaces those."""
     default, folder = default_state_folder().resolve(), folder.resolve()
     return default if folder.parent == default.parent and _is_old(folder) else folder
 
@@ -147,7 +147,7 @@ def _make(folder: Path) -> None:
 
 
 def _require_ours(folder: Path) -> None:
-    """An empty folder is anyone's."""
+    """Refuse a folder that holds other files. An empty one is accepted."""
     if _is_ours(folder) or all(any(map(one.match, _LITTER)) for one in folder.iterdir()):
         return
     markers = [*folder.glob(f"*/{MARKER_FILE}"), *folder.glob(f"*/*/{MARKER_FILE}")]

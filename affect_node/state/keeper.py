@@ -1,4 +1,4 @@
-"""A state folder in use: changes go in, and rosters come out."""
+"""An open state folder. It saves changes, and provides the latest `Roster`."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""Taking in a resident from elsewhere, who may be known here already. An opt-out always wins."""
+"""Adding a resident from elsewhere, who may be known here already. An opt-out always wins."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from affect_node.state.transaction import Transaction
 def take_in(
     state: Transaction, resident: Resident, model: PersonalModel | None, replacing: bool
 ) -> str:
-    """From an export. Only when `replacing` does it take the place of a resident of that name."""
+    """Import an exported resident. One with the same name is replaced only if `replacing`."""
     gallery = state.roster().gallery
     if resident.generated and (gallery.get(resident.name) and not replacing):
         resident = replace(resident, name=gallery.unused_name())
@@ -42,7 +42,7 @@ def take_in(
 
 
 def merge(state: Transaction, resident: Resident, model: PersonalModel | None) -> None:
-    """From another node's folder, where nobody can be asked. Two people of one name both stay."""
+    """Merge a resident from another node's folder. Two different people of one name both stay."""
     roster = state.roster()
     if not (known := _double(roster.gallery, resident)):
         if roster.gallery.get(resident.name):
@@ -67,7 +67,7 @@ def merge(state: Transaction, resident: Resident, model: PersonalModel | None) -
 
 
 def _double(gallery: Gallery, resident: Resident) -> Resident | None:
-    """The same person here: by their face, or by a name that the owner gave to both."""
+    """The resident here who is the same person, by their face or by a name that the owner gave."""
     namesake = None if resident.generated else gallery.get(resident.name)
     if not len(resident.template):
         return namesake

@@ -1,4 +1,4 @@
-"""What format 2 held of a person, in today's terms. Old folders and old exports share it."""
+"""Converts a person's data from format 2, for old folders and old exports."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -65,7 +65,7 @@ def profile_from(network: FaceNetwork, parts: Mapping[str, bytes]) -> dict[int, 
 
 
 def _baseline(stored: Arrays) -> Baseline:
-    """It was of raw logits, and is now of calibrated ones."""
+    """Convert a baseline from raw logits to calibrated ones."""
     seconds, sums, squares = stored.floats("baseline", 4, 3, len(CATEGORIES)).swapaxes(0, 1)
     bias = shipped_calibration().bias(_CONTEXTS)
     shift = bias - bias[:, :1]

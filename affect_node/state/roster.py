@@ -38,7 +38,7 @@ class Roster:
         return self.models.get(owner, self.untrained)
 
     def agrees_on(self, owner: str, other: "Roster") -> bool:
-        """Whether nothing has happened to an owner between the two."""
+        """Whether an owner's data is the same in both rosters."""
         same_model = self.revisions.get(owner) == other.revisions.get(owner)
         return same_model and self.generations.get(owner) == other.generations[owner]
 

@@ -41,7 +41,7 @@ def run_round(
 
 
 def save(before: Roster, outcomes: Mapping[str, Outcome], state: Transaction) -> Verdict:
-    """Only for owners whose model is still the one that the round started from."""
+    """Save each new model, unless its owner's model has changed since the round started."""
     now = state.roster()
     outcomes = {owner: one for owner, one in outcomes.items() if now.agrees_on(owner, before)}
     retrained = [one for one in outcomes.values() if one.retrained]

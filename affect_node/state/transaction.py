@@ -45,7 +45,7 @@ class Transaction:
         self.void_memory(owner)
 
     def void_memory(self, owner: str | None = None) -> None:
-        """Every node drops what it has seen of this owner, or of all, and any round on that."""
+        """Make every node drop its readings of this owner, or of all, and rounds on them."""
         self.run(
             "UPDATE owners SET generation = hex(randomblob(8)) WHERE id = coalesce(?, id)", [owner]
         )
@@ -119,7 +119,7 @@ class Transaction:
         )
 
     def new_version(self) -> int:
-        """Its number is never used again. What is too old to go back to is dropped."""
+        """Add a version with an unused number, and drop those too old to roll back to."""
         (number,) = self.run("SELECT next_version FROM household").fetchone()
         self.run("UPDATE household SET next_version = next_version + 1")
         self.run("INSERT INTO versions VALUES (?, ?)", [number, _now()])
@@ -149,7 +149,7 @@ class Transaction:
         return self.run("SELECT * FROM versions ORDER BY number").fetchall(), log.fetchall()
 
     def log(self, verdict: str, reason: str) -> None:
-        """It must name nobody, since it outlasts them."""
+        """Add a line to the log. It must hold no names, as it outlasts a forgotten person."""
         row = self.run(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, (SELECT max(number) FROM versions))",
             [_now(), verdict, reason],

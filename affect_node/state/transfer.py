@@ -32,7 +32,7 @@ _Embedding = Annotated[
 
 
 class Card(BaseModel):
-    """Who a resident is."""
+    """The part of an export that identifies the resident."""
 
     format: Literal[1] = 1
     name: Annotated[str, Field(max_length=1000), AfterValidator(checked_name)]
@@ -106,7 +106,7 @@ def _parsed(path: Path) -> _File:
 
 
 def _model(file: _File) -> tuple[PersonalModel, dict[str, bytes]]:
-    """Once it has been shown to work on the network that it came with."""
+    """The exported model, after a check that it works on the network that came with it."""
     parts = {name: base64.b64decode(text, validate=True) for name, text in file.profile.items()}
     if file.sha256:
         files = Arrays.unpack(parts["network"]).files()

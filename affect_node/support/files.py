@@ -41,7 +41,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def output_file(path: Path, suffixes: Collection[str]) -> AbstractContextManager[Path]:
-    """A draft of a file that the user named. A name that cannot work is refused at once."""
+    """Yield a temporary path that replaces the user's file. A bad name is refused at once."""
     return replacing(_checked_output(path, suffixes))
 
 
@@ -61,7 +61,7 @@ def slow_output_file(path: Path, suffixes: Collection[str]) -> Iterator[Path]:
 
 @contextmanager
 def naming_failures(path: Path | str) -> Iterator[None]:
-    """The system's error for a full disk names no file."""
+    """Add the file's name to an error, which the system omits for a full disk."""
     try:
         yield
     except BrokenPipeError:  # whoever read our output has seen enough
@@ -79,7 +79,7 @@ def refuse_to_overwrite(inputs: Iterable[Path], outputs: Iterable[Path | None]) 
 
 
 def _identity(path: Path) -> object:
-    """The same under any of a file's names: links, or another letter case on a memory card."""
+    """A key that is equal for all names of one file: links, or another letter case."""
     with suppress(OSError):
         status = path.stat()
         return status.st_dev, status.st_ino

@@ -81,7 +81,7 @@ def to_8_bits(pixels: np.ndarray) -> np.ndarray:
 
 
 def pictures_in(path: Path) -> int:
-    """By its content: 0 if it is no image, and more than 1 for pages or an animation."""
+    """How many pictures a file holds: 0 if it is no image, and several for an animation."""
     with suppress(AffectError, TypeError, *_DAMAGE), path.open("rb") as file:
         header = _header(file)
         return 1 if header.format == "MPO" else getattr(header, "n_frames", 1)  # a phone's JPEG

@@ -56,7 +56,7 @@ def _in_metres(motion: np.ndarray) -> np.ndarray:
 
 
 def _side_by_side(one: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """They go the first one's way together, since closing in or parting would be interacting."""
+    """Both move in the first one's direction, since approaching or parting is an interaction."""
     other = other @ _turn(rng).T
     paths = [motion[..., [j.PELVIS], :] * _FLOOR for motion in (one, other)]
     offset = _turn(rng) @ [rng.uniform(*_APART_METRES), 0, 0]

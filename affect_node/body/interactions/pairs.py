@@ -80,7 +80,7 @@ class Pairs:
         return [one for one in self._interactions if all(name in bodies for name in one.ids)]
 
     def _ask(self, now: float) -> None:
-        """A label counts once it has come twice running, since a mistracked limb can mimic one."""
+        """Report a label only if it comes twice in a row, since a tracking error can mimic one."""
         motions = {pair: self._motion(pair, now) for pair in self._nearest_pairs()}
         ready = {pair: motion for pair, motion in motions.items() if motion is not None}
         answers = zip(ready, self._model.classify(list(ready.values())), strict=True)

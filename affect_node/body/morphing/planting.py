@@ -37,7 +37,7 @@ def planted(original: Clip, morph: Clip) -> Clip:
 
 
 def bears_weight(joints: np.ndarray, fps: float) -> np.ndarray:
-    """(frames, 2): whether each foot has a heel or toe that is low, and all but still."""
+    """(frames, 2): whether each foot has a heel or toe that is low and nearly still."""
     feet = _smoothed(joints[:, FEET], _FOOT_SECONDS * fps)
     is_slow = length(np.gradient(feet, axis=0)) * fps < _FASTEST
     is_low = feet[..., 1] < _lowest(feet)[:, None, None] + _HIGHEST

@@ -71,7 +71,7 @@ def _units(window: Tensor, swing: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _donors(summaries: Tensor, labels: Tensor) -> Tensor:
-    """For each track, near ones that bear a label drawn at random, (tracks, _DONORS)."""
+    """For each track, similar tracks that have a randomly drawn label, (tracks, _DONORS)."""
     distances = torch.cdist(summaries, summaries)
     donors = []
     for turn in range(_DONORS):

@@ -103,7 +103,7 @@ def saving_skeletons(folder: Path) -> Iterator[Writer]:
 
 
 def _parent_of_unused(folder: Path) -> Path:
-    """Labels take hours to fill in, so a data set is never written over."""
+    """Refuse a folder that is in use, since its labels may have taken hours to fill in."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise AffectError(f"{folder} is in use: name a new or empty folder")
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())

@@ -87,7 +87,7 @@ def _pictures(
 
 
 def _timed(shots: Iterator[_Shot]) -> Iterator[tuple[Header, _Shot]]:
-    """Some drivers never set the stamp, and some count from boot. The recorder has the date."""
+    """Use the recorder's clock where a driver leaves the stamps unset, or counts from boot."""
     first = list(islice(shots, 3))
     stands_still = len({Header.of(shot.message.header) for shot in first}) == 1 < len(first)
     booted_at, last_stamp = 0.0, math.inf

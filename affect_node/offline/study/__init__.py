@@ -26,7 +26,7 @@ class Study:
         self._places = range(len(recordings))
 
     def in_turn(self) -> _Findings:
-        """In this process, as they are made. Nothing is kept."""
+        """Analyse the recordings one after another in this process, without checkpoints."""
         with closing(self._countdown(self._places)) as countdown:
             if not self._analysis.learn:
                 for place in self._places:
@@ -40,7 +40,7 @@ class Study:
                 analyst.finish()
 
     def resumably(self, checkpoints: Checkpoints, open_executor: OpenExecutor | None) -> _Findings:
-        """Through the executor, or else in this process. What is finished is not done again."""
+        """Analyse through the executor, or in this process, and skip what a checkpoint holds."""
         finished = set(filter(checkpoints.is_finished, self._places))
         if finished:
             files = sum(len(self._recordings[place].names) for place in finished)

@@ -51,7 +51,7 @@ class Checkpoints:
             write_atomically(self._paths[place], packed)
 
     def keeping(self, place: int, findings: Iterable[Finding]) -> Iterator[Finding]:
-        """Pass them on, and keep them if they reach their end."""
+        """Pass the findings on, and save them if the recording is read to its end."""
         with (
             naming_failures(self._paths[place].parent),
             replacing(self._paths[place]) as draft,
@@ -122,7 +122,7 @@ def _marks(recording: Recording) -> list[object]:
 
 
 def _mark(file: Path) -> object:
-    """Any write changes the ctime, and no program can set it back."""
+    """Changes whenever the file does. It uses the ctime, which no program can set back."""
     try:
         status = file.stat()
     except OSError:

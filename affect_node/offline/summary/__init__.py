@@ -1,4 +1,4 @@
-"""From a row a frame to a row a group. Records stream through, so their number does not matter."""
+"""Sums up rows of frames into rows of groups, as a stream, so that memory stays bounded."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -50,7 +50,7 @@ def span_tables(spans: Iterable[Span]) -> Iterator[pd.DataFrame]:
 
 
 class _Lapses:
-    """A track that loses its name, and gets the same one back, was that person in between."""
+    """Fills in the name of a track that loses it and later gets the same one back."""
 
     def __init__(self) -> None:
         self.names = [""]  # by the number of the lapse; 0 is no lapse

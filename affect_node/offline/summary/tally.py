@@ -107,7 +107,7 @@ class Tally:
         return self._in_order(table)[[*self._by, *FIGURES]]
 
     def _every_residents_days(self, recorded: pd.DataFrame, seen: pd.DataFrame) -> pd.DataFrame:
-        """So that a day on which a resident was not seen has a row."""
+        """Add a row for each day on which a resident was not seen."""
         lasting = [column for column in self._setting if column != "day"]
         residents = seen.loc[seen["name"] != "", [*lasting, "name"]].drop_duplicates()
         return recorded.merge(residents, on=lasting)

@@ -24,7 +24,7 @@ def usable_ids(message: IdsList, node: Node, topic: str) -> list[str]:
 
 
 def person_id(name: str) -> str:
-    """A resident's name if it is fit, since hri_person_manager makes topics of it unchecked."""
+    """A resident's name, made valid in a topic, since hri_person_manager does not check it."""
     if _FIT_FOR_A_TOPIC.fullmatch(name):
         return name
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()

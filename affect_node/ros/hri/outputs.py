@@ -131,7 +131,7 @@ class HriOutputs:
         return f"{person.id}_face" if shared else self._face_ids.get(person.id, person.id)
 
     def _matches_of(self, people: Mapping[str, Person]) -> Iterator[Match]:
-        """Every pair. Else the manager ties body to name by itself, and keeps that for good."""
+        """Match every pair. Otherwise the manager links body and name itself, and never unlinks."""
         for face, person in people.items():
             ids = [(face, IdsMatch.FACE)] if person.face_is_tracked else []
             if person.posture:
