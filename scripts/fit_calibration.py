@@ -33,11 +33,11 @@ KDEF_CODES = ("NE", "HA", "SA", "SU", "AF", "DI", "AN")
 ACTORS, SITTERS = ("actor1", "actor5", "actor9"), ("01", "03", "05", "07")
 # Which logits each term of the context may shift, and which terms may lower the quality.
 SHIFTS = {
-    "camera": CATEGORIES[:7],
-    "turned": ("neutral", "sad", "fear", "disgust"),
+    "camera": CATEGORIES[2:7],
+    "turned": ("neutral", "sad", "fear", "disgust", "anger"),
     "lowered": ("neutral",),
-    "speech": ("neutral", "surprise"),
-    "lips": ("surprise",),
+    "speech": ("sad", "surprise", "fear"),
+    "lips": ("surprise", "fear"),
     "small": ("neutral",),
     "faint": ("neutral",),
 }
@@ -114,7 +114,7 @@ def fit(faces: list[Face], settings: Settings) -> dict[str, dict]:
     arrays = seen.logits, seen.contexts, weights, is_shifted, is_doubted, categories
     logits, terms, shares, shift_mask, doubt_mask, truth = map(torch.tensor, arrays)
     # In units of each term's usual size, so that one penalty suits them all.
-    sizes = terms.sum(0) / (terms > 0.01).sum(0).clamp(min=1)
+    sizes = (terms.sum(0) + 1) / ((terms > 0.01).sum(0) + 1)
     raw_shifts = torch.zeros(shift_mask.shape, dtype=torch.double, requires_grad=True)
     raw_doubts = torch.full(doubt_mask.shape, -1.0, dtype=torch.double, requires_grad=True)
     optimizer = torch.optim.Adam([raw_shifts, raw_doubts], 0.08)

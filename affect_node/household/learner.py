@@ -1,4 +1,4 @@
-"""Observation each face with its owner's model, remembering it, and starting rounds on that."""
+"""Reading each face with its owner's model, remembering it, and starting rounds on that."""
 
 import math
 from collections import defaultdict

@@ -14,9 +14,9 @@ _REMEMBERED_SECONDS = 1800.0
 _BORROWED_SECONDS = 0.5  # what the other conditions count for in one that was hardly seen
 # The most and the least that is added to a category's logit. Someone's usual face may smile or
 # gape, but it never explains sadness away.
-SENSITIVITY = np.array([0, 0, 1.0, 0.5, 2.0, 1.0, 1.5, 0])
+SENSITIVITY = np.array([0, 0, 1.0, 1.5, 1.5, 2.0, 2.5, 0])
 _LOWEST = np.array([0, -8, 0, -10, -4, -2, -2, -4])
-_SPREADS, _MARGIN = 1.0, 1.0  # by which the usual face stays neutral: standard deviations, logits
+_SPREADS, _MARGIN = 1.0, 1.5  # by which the usual face stays neutral: standard deviations, logits
 _SHAPE = (len(Condition), 3, len(CATEGORIES))
 
 

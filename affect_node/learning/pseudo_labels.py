@@ -17,7 +17,7 @@ from affect_node.learning.observations import Condition
 _VOTE = np.array([1, 0.1, 0.25, 0, 0.02])  # of a second in each Condition
 _FADING_SECONDS = 1.0  # of a vote, with the time between two readings
 _LEAST_VOTES = 0.008  # as from a frontal second, almost five seconds away
-_CONFIDENT = 0.5
+_CONFIDENT = 0.4
 _LONGEST_SECONDS, _SHORTEST_SECONDS = 6.0, 0.75  # of a stretch
 
 

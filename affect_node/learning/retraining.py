@@ -33,10 +33,11 @@ NEUTRAL = 0
 _HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2}
 _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS = 4
-_NEUTRAL_WEIGHT = 1.5
 _FEWEST_STRETCHES = 4
-_LEAST_GAIN = 0.02  # in the chance that is given to the right category
-_FALSE_ALARMS = 0.12  # the share of held-out neutral readings that may be given an emotion
+_LEAST_GAIN = 0.005  # in the chance that is given to the right category
+# The share of held-out neutral readings that one branch may give an emotion. The ensemble's mean
+# and the filter remove most of those.
+_FALSE_ALARMS = 0.2
 _PLAINLY_CONFIDENT = 0.8
 
 
@@ -200,8 +201,7 @@ def _fit(inputs: np.ndarray, logits: np.ndarray, labels: np.ndarray, ridge: floa
     """Class-balanced, or the branches would learn that people are mostly neutral. A category that
     was not seen is left out of the softmax, so what was learned of it earlier stays."""
     counts = np.bincount(labels, minlength=len(CATEGORIES))
-    shares = np.where(labels == NEUTRAL, _NEUTRAL_WEIGHT, 1) / counts[labels]
-    targets = np.eye(len(CATEGORIES))[labels]
+    targets, shares = np.eye(len(CATEGORIES))[labels], 1 / counts[labels]
     return fit_correction(inputs, np.where(counts > 0, logits, -np.inf), targets, shares, ridge)
 
 
