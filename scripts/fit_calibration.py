@@ -35,7 +35,7 @@ ACTORS, SITTERS = ("actor1", "actor5", "actor9"), ("01", "03", "05", "07")
 SHIFTS = {
     "camera": CATEGORIES[2:7],
     "turned": ("neutral", "sad", "fear", "disgust", "anger"),
-    "lowered": ("neutral",),
+    "lowered": ("sad",),
     "speech": ("sad", "surprise", "fear"),
     "lips": ("surprise", "fear"),
     "small": ("neutral",),
@@ -46,8 +46,8 @@ DOUBTS = ("averted", "small", "faint", "burnt")
 SET_DOUBTS = {"profile": 3.0, "gape": 1.0}
 # People at home are mostly calm, so a calm face that is misread costs more than another.
 NEUTRAL_WEIGHTS = {"posed": 2.5, "poor": 2.5, "talking": 10.0, "sitting": 1.0}
-SET_WEIGHTS = {"posed": 1.0, "poor": 0.5, "talking": 0.5, "sitting": 0.25}
-PENALTY = 0.001
+SET_WEIGHTS = {"posed": 1.0, "poor": 0.5, "talking": 0.5, "sitting": 0.35}
+PENALTY = 0.0005
 SIZE = 48
 
 

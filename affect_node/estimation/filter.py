@@ -7,7 +7,7 @@ from affect_node.estimation.affect import LEAST_CONFIDENCE, NO_OPINION, Affect
 from affect_node.estimation.averages import Fading
 
 # Time constants: under sure readings, the same in speech, which pulls a face about, and under none.
-_SILENT_SECONDS, _SPEAKING_SECONDS, _SLOWEST_SECONDS = 0.17, 0.55, 2.0
+_SILENT_SECONDS, _SPEAKING_SECONDS, _SLOWEST_SECONDS = 0.17, 0.7, 2.0
 _LABEL_HYSTERESIS = 0.2
 
 

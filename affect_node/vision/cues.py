@@ -48,5 +48,5 @@ class CueReader:
         # Open eyes can only have closed, and closed ones opened.
         hint = (opening - self._eye_opening) * (1 if self._eyes_closed else -1)
         if hint > _EYELID_HINT or now - self._eyes_seen_at > _EYELID_SECONDS:
-            self._eyes_closed = self._eyelids.are_closed(image, mesh)
+            self._eyes_closed = self._eyelids.are_closed(image, mesh, self._eyes_closed)
             self._eyes_seen_at, self._eye_opening = now, opening

@@ -15,7 +15,7 @@ from affect_node.vision.mesh import Mesh
 from affect_node.vision.square import Square
 
 _MARGIN = 2.3  # the model's input, in widths of the eye
-_SHUT = 0.15  # eye aspect ratio (Soukupová and Čech, 2016)
+_SHUT, _REOPENED = 0.15, 0.18  # eye aspect ratios (Soukupová and Čech, 2016), with hysteresis
 _WELL_LIT = 110  # the mean level, of 255
 _CORNERS, _LIDS = [0, 8], [4, 12]
 
@@ -25,10 +25,11 @@ class Eyelids:
         # Its second output is the iris, which we do not use.
         self._model = open_model(EYES, models_dir, darkest=0, threads=threads, outputs=1)
 
-    def are_closed(self, image: np.ndarray, mesh: Mesh) -> bool:
+    def are_closed(self, image: np.ndarray, mesh: Mesh, were_closed: bool) -> bool:
         """Both are. The nearer eye goes first, and mostly settles it."""
         nearer_first = (False, True) if mesh.head.yaw > 0 else (True, False)
-        return all(self._opening(image, mesh.eye(left), left) < _SHUT for left in nearer_first)
+        widest = _REOPENED if were_closed else _SHUT
+        return all(self._opening(image, mesh.eye(left), left) < widest for left in nearer_first)
 
     def _opening(self, image: np.ndarray, eye: Square, mirrored: bool) -> float:
         picture = eye.scaled(_MARGIN).cut(image, self._model.size, cv2.BORDER_REPLICATE, 2)

@@ -199,7 +199,7 @@ def sad(folder: Path, households: int = 4) -> None:
 
 @app.command()
 def talking() -> None:
-    """Without labels, at 70% neutral; or taught on the first sentence."""
+    """Without labels, at 70% neutral; and then taught on the first sentence."""
     clips = [(path, *path.stem.split("_")) for path in sorted(DATA.glob("faces/talking/*.mp4"))]
     first = [(who, what, path) for path, who, sentence, what in clips if sentence == "sentence1"]
     labels = [
@@ -223,8 +223,9 @@ def talking() -> None:
             "frozen": (None,),
             "baseline": (full, "--set=learning.method=baseline"),
             "full": (full,),
-            "one sad lesson": (taught(home / "sad", home / "named", sad_ones),),
-            "a lesson a category": (taught(home / "all", home / "named", first),),
+            "one sad lesson": (taught(home / "sad", full, sad_ones),),
+            "a lesson a category": (taught(home / "all", full, first),),
+            "the same, before any round": (taught(home / "new", home / "named", first),),
         }
         print_row("method", "mean recall", "calm speech neutral", "happy", "sad")
         for method, options in methods.items():

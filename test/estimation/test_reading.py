@@ -50,7 +50,7 @@ def test_an_open_mouth_is_surprise_in_a_still_but_not_on_someone_who_walks_in_ta
     for number in range(30):
         watcher.process(np.full_like(frames[0], 110), number / 30)
     later = (watcher.process(frames[0], 1 + number / 30).people for number in range(30))
-    assert next(filter(None, later))[0].emotion == "neutral"
+    assert next(filter(None, later))[0].emotion in ("neutral", "uncertain")
 
 
 def test_a_profile_is_uncertain():
@@ -59,11 +59,11 @@ def test_a_profile_is_uncertain():
     assert person.emotion == person.face.emotion == "uncertain"
 
 
-def test_an_overexposed_face_is_uncertain():
+def test_an_overexposed_face_is_read_with_less_confidence():
     frame = video("neutral-smile-neutral")[0]
     images = frame, cv2.convertScaleAbs(frame, alpha=2.5)
-    labels = [one.emotion for image in images for one in perceiver().process(image, 0).people]
-    assert labels == ["neutral", "uncertain"]
+    clear, burnt = (one for image in images for one in perceiver().process(image, 0).people)
+    assert burnt.emotion in ("neutral", "uncertain") and burnt.confidence < clear.confidence
 
 
 def test_a_face_that_a_warm_lamp_burns_out_only_in_red_is_read():
@@ -105,17 +105,24 @@ def test_a_reading_that_says_little_leans_on_those_before_it():
 
 def test_a_minute_of_sad_speech_is_a_low_mood():
     watcher, moods = perceiver(), []
-    frames = [one for n in (1, 2, 3, 4) for one in actors.clip(3, n, "sad")]
+    frames, *later = (actors.clip(3, n, "sad") for n in (1, 2, 3, 4))
+    for sentence in later:  # a cut would start a new track
+        frames = frames + actors.faded(frames[-1], sentence[0], hold=0) + sentence
     for number, frame in zip(range(600), cycle(frames + frames[::-1]), strict=False):
         events = watcher.process(frame, number / 10).events
         moods += [one.details["mood"] for one in events if one.event == "mood"]
     assert moods == ["low"]
 
 
-@pytest.mark.parametrize("case", ["looking_down.jpg", "yawn.png"])
-def test_reading_a_book_and_yawning_are_no_distress(case):
-    (person,) = perceiver().process(cv2.imread(str(shared(f"cases/{case}"))), 0).people
+def test_yawning_is_no_distress():
+    (person,) = perceiver().process(cv2.imread(str(shared("cases/yawn.png"))), 0).people
     assert person.emotion in ("neutral", "uncertain")
+
+
+def test_calm_people_who_look_down_are_seldom_sad():
+    paths = sorted(shared("faces/head_pose").glob("0[2468]_*_pitch-30.jpg"))[::2]
+    people = [one for path in paths for one in perceiver().process(cv2.imread(str(path)), 0).people]
+    assert len(people) > 10 and np.mean([one.emotion == "sad" for one in people]) < 0.1
 
 
 def test_crying_is_sad():

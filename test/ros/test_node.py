@@ -41,7 +41,10 @@ def test_the_record_answers_its_image_and_silence_means_nobody(robot):
     }
     assert tuple(person["probabilities"]) == CATEGORIES
     assert set(person["face"]) == {"emotion", "confidence", "valence", "arousal", "disagreement"}
-    assert set(person["body"]) == {*("affect", "affect_confidence", "action", "action_confidence"), "arousal"}
+    assert set(person["body"]) == {
+        *("affect", "affect_confidence", "action", "action_confidence"),
+        "arousal",
+    }
     robot.wait(lambda: robot.heard["emotion"][-2:] == [person["emotion"], "none"])
     robot.wait(lambda: "no images on" in robot.latest("diagnostics").get("message", ""))
 
