@@ -1,7 +1,5 @@
 """A steady estimate from a stream of unsteady readings."""
 
-import numpy as np
-
 from affect_node.categories import CATEGORIES, UNCERTAIN
 from affect_node.estimation.affect import LEAST_CONFIDENCE, NO_OPINION, Affect
 from affect_node.estimation.averages import Fading
@@ -39,7 +37,7 @@ class Filter:
         share = self._fading.share(rate * elapsed)
         belief = self.affect.probabilities ** (1 - share) * (reading.probabilities + 1e-6) ** share
         ratings = self.affect.towards(reading, share)
-        self.affect = Affect(belief / np.sum(belief), ratings.valence, ratings.arousal)
+        self.affect = Affect(belief / belief.sum(), ratings.valence, ratings.arousal)
         rival = max(self.affect.confidence, LEAST_CONFIDENCE)
         if self.emotion == UNCERTAIN or rival - self.confidence > _LABEL_HYSTERESIS:
             self.emotion = self.affect.emotion

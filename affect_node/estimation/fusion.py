@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from affect_node.estimation.affect import NO_OPINION, Affect
 from affect_node.estimation.evidence import Evidence
 
@@ -16,8 +14,9 @@ def fuse(evidence: Sequence[Evidence]) -> Affect | None:
     if not any(certainty for _, certainty in readings):
         return fused
     fused = fused or NO_OPINION
-    values, weights = zip((fused.arousal, fused.certainty), *readings, strict=True)
-    return replace(fused, arousal=float(np.average(values, weights=weights)))
+    readings.append((fused.arousal, fused.certainty))
+    total = sum(certainty for _, certainty in readings)
+    return replace(fused, arousal=sum(value * certainty for value, certainty in readings) / total)
 
 
 def _fuse_categories(evidence: Sequence[Evidence]) -> Affect | None:

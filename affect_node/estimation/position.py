@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from affect_node.estimation.averages import MovingAverage
 from affect_node.scene.sighting import Sighting
 from affect_node.vision.lens import Lens
@@ -28,13 +26,12 @@ class Locator:
         if not (width and height):
             return None
         cues = seen.face and seen.face.cues
-        centre = cues.landmarks[_SELLION] if cues else np.array([x + width / 2, y + height / 2])
-        ray = lens.to_space(centre, 1.0)
+        centre = cues.landmarks[_SELLION].tolist() if cues else [x + width / 2, y + height / 2]
+        right, down, ahead = lens.direction(*centre)
         # The distance is smoothed, and not the depth, which changes whenever the camera turns.
-        measured = _sensor_depth(seen) * math.hypot(*ray) or _distance(seen, lens, centre)
+        measured = _sensor_depth(seen) / ahead or _distance(seen, lens, centre)
         distance = math.exp(self._log_distance.update(math.log(measured), elapsed))
-        right, down, ahead = (ray * distance / math.hypot(*ray)).tolist()
-        return round(right, 3), round(down, 3), round(ahead, 3)
+        return round(right * distance, 3), round(down * distance, 3), round(ahead * distance, 3)
 
 
 def _sensor_depth(seen: Sighting) -> float:
@@ -46,11 +43,12 @@ def _sensor_depth(seen: Sighting) -> float:
     return 0.0
 
 
-def _distance(seen: Sighting, lens: Lens, centre: np.ndarray) -> float:
+def _distance(seen: Sighting, lens: Lens, centre: list[float]) -> float:
     """From an angle, not from pixels: a wide lens stretches a face at the image's edge."""
     if seen.face and (cues := seen.face.cues):
-        eye_line = np.subtract(*cues.landmarks[_EYE_CORNERS])
-        pupils = eye_line * cues.pupil_span / math.hypot(*eye_line)
-        return _PUPILS_METRES / lens.angle_across(centre, pupils)
-    sides = max(seen.box[2:]) * np.eye(2)
-    return _FACE_METRES / float(np.mean([lens.angle_across(centre, side) for side in sides]))
+        (x, y), (to_x, to_y) = (cues.landmarks[corner].tolist() for corner in _EYE_CORNERS)
+        scale = cues.pupil_span / math.hypot(to_x - x, to_y - y)
+        return _PUPILS_METRES / lens.angle_across(centre, (scale * (to_x - x), scale * (to_y - y)))
+    side = max(seen.box[2:])
+    angles = lens.angle_across(centre, (side, 0)) + lens.angle_across(centre, (0, side))
+    return _FACE_METRES / (angles / 2)
