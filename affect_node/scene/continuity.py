@@ -44,6 +44,7 @@ class Continuity:
         self._last: _Head | None = None
         self._showed_face = False
         self._time, self._usual = -math.inf, _FIRST_USUAL
+        self._step = 0.0  # how far the head last moved, in its own sides
 
     def watch(
         self, seen: Sighting, everyone: Sequence[Sighting], image: np.ndarray | None, now: float
@@ -62,7 +63,8 @@ class Continuity:
         if last := self._last:
             change, usual = _change(last, picture, cut), self._usual
             is_new_light = not 0.5 < picture.light / last.light < 2
-            least = _JUMP_IN_NEW_LIGHT if is_new_light else _LEAST_JUMP
+            # Behind a moving head, the background changes too.
+            least = _JUMP_IN_NEW_LIGHT if is_new_light else _LEAST_JUMP + self._step
             if change <= max(least, min(1.7 * usual, usual + 0.25)):
                 verdict = (
                     Continuation.JOLT
@@ -83,6 +85,8 @@ class Continuity:
                 self._usual = (usual + change) / 2
             else:
                 return Continuation.HIDDEN
+            step = place.separation(last.place) * (verdict is not Continuation.CUT)
+            self._step = min(step, _LEAST_JUMP)
         self._last, self._time = picture, now
         self._showed_face = shows_face or (self._showed_face and bool(face))
         return verdict
