@@ -32,9 +32,9 @@ NEUTRAL = 0
 # The hard views, each with the penalty that holds its branches near what they were.
 _HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2}
 _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
-_FOLDS = 4
+_FOLDS, _NO_FOLD = 4, -1
 _FEWEST_STRETCHES = 4
-_LEAST_GAIN = 0.005  # in the chance that is given to the right category
+_LEAST_GAIN = 0.02  # in the chance that is given to the right category
 # The share of held-out neutral readings that one branch may give an emotion. The ensemble's mean
 # and the filter remove most of those.
 _FALSE_ALARMS = 0.2
@@ -49,7 +49,7 @@ class Outcome:
 
 
 class _Trial(NamedTuple):
-    """Held-out readings: their labels, and their probabilities before and after a refit."""
+    """Readings that the gate tries: their labels, and their probabilities before and after a refit."""
 
     labels: np.ndarray
     before: np.ndarray
@@ -173,7 +173,10 @@ def _refit(
         begun = own + inputs @ start if is_blank else own
         change = start + _fit(inputs[~out], begun[~out], labels[~out], _HARD[condition])
         weights[:, branch] += change
-        trials.append((labels[out], softmax(own[out]), softmax(own[out] + inputs[out] @ change)))
+        # A category's only stretch counts too, or learning that category would show no gain.
+        tried = out | ((folds == _NO_FOLD) & (labels != NEUTRAL))
+        before = own[tried]
+        trials.append((labels[tried], softmax(before), softmax(before + inputs[tried] @ change)))
     return weights, _Trial(*map(np.concatenate, zip(*trials, strict=True)))
 
 
@@ -182,7 +185,7 @@ def _folds(examples: _Examples) -> np.ndarray:
     folds = np.unique(examples.stretches, return_inverse=True)[1] % _FOLDS
     for label in np.unique(examples.labels):
         if np.ptp(examples.stretches[rows := examples.labels == label]) == 0:
-            folds[rows] = -1
+            folds[rows] = _NO_FOLD
     return folds
 
 

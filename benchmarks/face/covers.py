@@ -1,4 +1,4 @@
-"""What covers and glare do to the reading of FairFace's portraits: a table of docs/reading.md.
+"""What covers and glare do to the reading of FairFace's portraits: a table of docs/results.md.
 
 The covers are plain shapes on the photograph itself, drawn by other code than training's, and the
 face is then found again.

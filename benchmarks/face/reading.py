@@ -1,4 +1,4 @@
-"""How the whole pipeline reads people unlike its training: the tables of docs/reading.md.
+"""How the whole pipeline reads people unlike its training: the tables of docs/results.md.
 
 kdef KDEF | poor KDEF | older UTKFACE | talking | down | smile | fairface
 """
