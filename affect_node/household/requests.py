@@ -190,7 +190,7 @@ def _track(household: Household, who: str) -> Track:
 
 def _in_focus(household: Household) -> Track:
     if household.focus not in household.tracks:
-        raise AffectError("nobody is in focus: name the person")
+        raise AffectError("nobody is in focus: face the camera, or give an id from ~/people")
     return household.tracks[household.focus or ""]
 
 

@@ -116,12 +116,14 @@ class CameraFeed:
             and name != self.topic
             and self._node.count_publishers(name)
             and not name.startswith((f"{self._node.get_fully_qualified_name()}/", "/humans/"))
+            and not name.endswith("/debug_image")
         ]
         transports = {"raw": self._base, "compressed": f"{self._base}/compressed"}
         for transport, topic in transports.items():
             if topic in cameras:
                 return f"only {topic} has a publisher, so set image_transport to {transport}"
-        return f"image topics with a publisher: {', '.join(cameras) or 'none'}"
+        listed = ", ".join(cameras) or "none, so start the camera's driver in this ROS_DOMAIN_ID"
+        return f"image topics with a publisher: {listed}"
 
 
 def _names(publishers: list["TopicEndpointInfo"]) -> str:
