@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 
 from affect_node.errors import AffectError
 from affect_node.estimation.context import Context
@@ -19,6 +18,7 @@ from affect_node.state.database import HOME
 from affect_node.state.keeper import Keeper
 from affect_node.state.roster import Roster
 from affect_node.state.rounds import Verdict, run_round
+from affect_node.support.inference import return_freed_memory
 
 _SHORTEST_VISIT = 2.0  # seconds. A passer-by's face teaches nothing about who lives here
 
@@ -102,8 +102,13 @@ class Learner:
             self.close_episode(track)
         if not (episodes := self.memory.take_for_round()):
             raise AffectError("there is nothing new to learn from")
-        work = partial(run_round, self._keeper, roster, episodes, self.settings.learning_method)
-        self._round = self._thread.submit(lambda: setattr(self, "last_round", work()))
+        method = self.settings.learning_method
+
+        def work() -> None:
+            self.last_round = run_round(self._keeper, roster, episodes, method)
+            return_freed_memory()
+
+        self._round = self._thread.submit(work)
 
     def wait(self) -> bool:
         """For the round that is running. False if there was none."""

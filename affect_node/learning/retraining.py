@@ -49,7 +49,7 @@ class Outcome:
 
 
 class _Trial(NamedTuple):
-    """Readings that the gate tries: their labels, and their probabilities before and after a refit."""
+    """What the gate sees: readings' labels, and their probabilities before and after a refit."""
 
     labels: np.ndarray
     before: np.ndarray

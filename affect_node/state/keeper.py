@@ -17,6 +17,7 @@ from affect_node.state.database import HOME, Database, UnreadableState, Unwritab
 from affect_node.state.folder import open_folder
 from affect_node.state.roster import Roster, read_roster
 from affect_node.state.transaction import Transaction
+from affect_node.support.inference import return_freed_memory
 
 Answer = TypeVar("Answer")
 Change = Callable[[Transaction], Answer]
@@ -121,6 +122,7 @@ class Keeper:
                 self._database = open_folder(self.folder, self._factory, writable=False)
             if (stored := self._read(self._stored)) is not self._stored:
                 self._publish(stored)
+                return_freed_memory()
             self.failure = ""
         except UnreadableState as error:
             self.failure = str(error)

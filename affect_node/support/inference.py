@@ -54,6 +54,6 @@ def open_session(path: Path, threads: int = 1, content: bytes | None = None) -> 
 
 
 def return_freed_memory() -> None:
-    """Loading a model frees several times its size, which glibc would keep from the system."""
+    """Loading a model, or a fit, frees much memory, which glibc would keep from the system."""
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
