@@ -26,14 +26,15 @@ CONFIG = Path(__file__).parents[2] / "config"
 
 def test_a_bag_gives_what_the_node_gives(robot, tmp_path):
     frames = video("walking-and-pause")[:16]
+    step = 0.0853  # no multiple is a round period, at which rounding would decide what is due
     bag = write_bag(
-        tmp_path / "bag", {"/image": [message(one, 100 + n / 12) for n, one in enumerate(frames)]}
+        tmp_path / "bag", {"/image": [message(one, 100 + n * step) for n, one in enumerate(frames)]}
     )
     output("analyze", bag, "-o", tmp_path / "out.jsonl")
     robot.start({"learning.enabled": False}).show(room())  # as analyze, without --learn
     # One more of the room, so that no frame still waits when the bag's begin.
     for n, frame in enumerate([room(), *frames], start=-1):
-        stamp = robot.send(frame, 100 + n / 12)
+        stamp = robot.send(frame, 100 + n * step)
         robot.wait(lambda stamp=stamp: robot.latest("people")["stamp"] == stamp)
         robot.spin(0.1)  # or a busy machine's node finds the next frame waiting, and hurries
 
