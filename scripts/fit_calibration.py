@@ -42,8 +42,9 @@ SHIFTS = {
     "faint": ("neutral",),
 }
 DOUBTS = ("averted", "small", "faint", "burnt")
-# Not fitted: the factory model misreads most profiles, and no picture tells a yawn from a scream.
-SET_DOUBTS = {"profile": 3.0, "gape": 1.0}
+# These overrule the fit. The factory model misreads most profiles, no picture tells a yawn from a
+# scream, and glare misleads far more on everyday portraits than on KDEF's.
+SET_DOUBTS = {"profile": 3.0, "gape": 1.0, "burnt": 3.0}
 # People at home are mostly calm, so a calm face that is misread costs more than another.
 NEUTRAL_WEIGHTS = {"posed": 2.5, "poor": 2.5, "talking": 10.0, "sitting": 1.0}
 SET_WEIGHTS = {"posed": 1.0, "poor": 0.5, "talking": 0.5, "sitting": 0.35}
