@@ -68,9 +68,9 @@ def photograph(tmp_path):
 @pytest.mark.parametrize(("use", "threads"), [("python", 1), ("python", 2), ("command", 2)])
 def test_every_library_is_held_to_the_setting(use, threads, photograph):
     limits = last_line(_PROBE.format(use=_USES[use]), threads, photograph)
-    assert {name: set(each) for name, each in limits.items()} == {
-        name: {threads} for name in ("litert", "onnx", "blas", "opencv")
-    }
+    # The most, since some OpenCV wheels bring a BLAS that is built for one thread.
+    most = {name: max(each) for name, each in limits.items()}
+    assert most == dict.fromkeys(("litert", "onnx", "blas", "opencv"), threads)
 
 
 def test_a_command_starts_no_pool_of_threads(tmp_path):
