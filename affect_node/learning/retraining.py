@@ -8,7 +8,8 @@ hard ones. One round for one owner goes like this:
 2. Add the neutral stretches to the baseline, the owner's usual face (baseline.py).
 3. For each kind of hard view, refit each branch's output layer on those stretches, and on
    degraded copies of their clear views. Each branch leaves out other stretches.
-4. Keep the result only if the branches now read the stretches that they left out better.
+4. Keep the result only if the branches now read the stretches that they left out better. An emotion
+   that was seen in only one stretch cannot be left out, and counts as it was fitted.
 """
 
 from collections.abc import Sequence
@@ -35,9 +36,7 @@ _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS, _NO_FOLD = 4, -1
 _FEWEST_STRETCHES = 4
 _LEAST_GAIN = 0.02  # in the chance that is given to the right category
-# The share of held-out neutral readings that one branch may give an emotion. The ensemble's mean
-# and the filter remove most of those.
-_FALSE_ALARMS = 0.2
+_FALSE_ALARMS = 0.2  # the share of held-out neutral readings that one branch may give an emotion
 _PLAINLY_CONFIDENT = 0.8
 
 
