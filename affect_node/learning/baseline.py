@@ -16,7 +16,7 @@ _BORROWED_SECONDS = 0.5  # what the other conditions count for in one that was h
 # gape, but it never explains sadness away.
 SENSITIVITY = np.array([0, 0, 1.0, 1.5, 1.5, 2.0, 2.5, 0])
 _LOWEST = np.array([0, -8, 0, -10, -4, -2, -2, -4])
-_SPREADS, _MARGIN = 1.0, 1.5  # by which the usual face stays neutral: standard deviations, logits
+_MARGIN = 1.0  # logits by which the usual face stays neutral, besides its standard deviation
 _SHAPE = (len(Condition), 3, len(CATEGORIES))
 
 
@@ -52,5 +52,7 @@ class Baseline:
         moments = self.moments + self.moments.sum(axis=0) * _BORROWED_SECONDS / self.seconds
         mean, square = moments[:, 1] / moments[:, 0], moments[:, 2] / moments[:, 0]
         spread = np.sqrt(np.maximum(square - mean**2, 0))
-        room = -mean - _SPREADS * spread - _MARGIN
-        return room.clip(_LOWEST, SENSITIVITY) * min(1, self.seconds / _FULL_SECONDS)
+        room = -mean - spread - _MARGIN
+        # Sensitivity needs a standard deviation more to spare, so a noisy view gets little of it.
+        offsets = room.clip(_LOWEST, 0) + (room - spread).clip(0, SENSITIVITY)
+        return offsets * min(1, self.seconds / _FULL_SECONDS)

@@ -16,6 +16,7 @@ from affect_node.learning.observations import COMPONENTS, Condition, Observation
 
 BRANCH_INPUTS = 1 + COMPONENTS
 _USUAL_A_CONDITION = 48
+_WEIGHT_STEP = 1 / 16  # moves a logit by about 0.02, and halves what a round writes
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ class PersonalModel:
         shape = len(Condition), BRANCH_INPUTS, self.network.model.config.branches, len(CATEGORIES)
         branches = np.zeros(shape) if self.branches is None else self.branches.copy()
         for condition, weights in changed.items():
-            branches[condition] = weights.astype(np.float16)
+            branches[condition] = np.float16(_WEIGHT_STEP * (weights / _WEIGHT_STEP).round())
         return replace(self, branches=branches)
 
 

@@ -8,8 +8,7 @@ hard ones. One round for one owner goes like this:
 2. Add the neutral stretches to the baseline, the owner's usual face (baseline.py).
 3. For each kind of hard view, refit each branch's output layer on those stretches, and on
    degraded copies of their clear views. Each branch leaves out other stretches.
-4. Keep the result only if the branches now read the stretches that they left out better. An emotion
-   that was seen in only one stretch cannot be left out, and counts as it was fitted.
+4. Keep the result only if the branches now read the stretches that they left out better.
 """
 
 from collections.abc import Sequence
@@ -35,7 +34,7 @@ _HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2
 _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS, _NO_FOLD = 4, -1
 _FEWEST_STRETCHES = 4
-_LEAST_GAIN = 0.02  # in the chance that is given to the right category
+_LEAST_GAIN = 0.005  # in the chance that is given to the right category
 _FALSE_ALARMS = 0.2  # the share of held-out neutral readings that one branch may give an emotion
 _PLAINLY_CONFIDENT = 0.8
 
@@ -172,10 +171,7 @@ def _refit(
         begun = own + inputs @ start if is_blank else own
         change = start + _fit(inputs[~out], begun[~out], labels[~out], _HARD[condition])
         weights[:, branch] += change
-        # A category's only stretch counts too, or learning that category would show no gain.
-        tried = out | ((folds == _NO_FOLD) & (labels != NEUTRAL))
-        before = own[tried]
-        trials.append((labels[tried], softmax(before), softmax(before + inputs[tried] @ change)))
+        trials.append((labels[out], softmax(own[out]), softmax(own[out] + inputs[out] @ change)))
     return weights, _Trial(*map(np.concatenate, zip(*trials, strict=True)))
 
 

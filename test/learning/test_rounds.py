@@ -11,14 +11,17 @@ from films import write_video
 from footage import portrait, validation_faces
 
 from affect_node import AffectError, Settings
+from affect_node.categories import CATEGORIES
 from affect_node.estimation.context import Context
 from affect_node.learning import retraining
+from affect_node.learning.baseline import SENSITIVITY, Baseline
 from affect_node.learning.memory import Episode
 from affect_node.learning.model import PersonalModel
 from affect_node.learning.network import FaceNetwork, factory_for
 from affect_node.learning.observations import Condition
 
 FRONT, PROFILE = Context(camera=1), Context(camera=1, profile=1)
+ANGER = CATEGORIES.index("anger")
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +67,16 @@ def test_the_gate_refuses_branches_that_give_neutral_faces_an_emotion(factory, p
     """Each profile is another face, so it says nothing about the next."""
     life = [turning(factory, plainly[n % 2, 0], plainly[0, n + 1]) for n in range(16)]
     assert Condition.PROFILE not in retraining.full(factory, life, copies=0).retrained
+
+
+def test_an_unsteady_usual_face_gets_no_sensitivity_and_a_steady_one_all():
+    def offset(spread):
+        mean = -5.0
+        moments = Baseline().moments + 10 * np.array([1, mean, mean**2 + spread**2])[:, None]
+        return Baseline(moments).offsets[Condition.FRONTAL, ANGER]
+
+    assert offset(0.5) == SENSITIVITY[ANGER] > 0
+    assert offset(2) == offset(3) == 0
 
 
 def test_someone_who_grows_sadder_each_day_stays_sad(factory, plainly):
