@@ -13,11 +13,11 @@ from affect_node.learning.source import Source
 _READINGS_A_LESSON, _MOST_LESSONS = 32, 100
 MOST_READINGS = 400  # of all lessons together, which bounds the time of a fit
 _LOCALITY, _LINEAR_SHARE = 1.5, 0.5  # of the kernel
-_RIDGE = 0.001
+_RIDGE = 0.002
 _SOFTENING = 0.3  # of the logits while fitting, which widens the margin round each lesson
-_USUAL_WEIGHT = 5.0  # against each taught category, since most of a day is neutral
+_USUAL_WEIGHT = 3.0  # against each taught category, since most of a day is neutral
 _IMAGINED_STRENGTH, _IMAGINED_WEIGHT = 0.7, 1.0
-_NORMALISATION = 1000  # over the variance within lessons at which a direction counts half
+_NORMALISATION = 300  # over the variance within lessons at which a direction counts half
 _SAME_LOOK = 0.03  # squared distance between components
 
 

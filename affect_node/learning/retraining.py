@@ -20,7 +20,7 @@ import numpy as np
 from affect_node.categories import CATEGORIES
 from affect_node.estimation.affect import LEAST_CONFIDENCE
 from affect_node.face.runtime import trust_in
-from affect_node.learning.baseline import SENSITIVITY
+from affect_node.learning.baseline import Baseline
 from affect_node.learning.copies import degraded_copies
 from affect_node.learning.logistic import fit_correction, softmax
 from affect_node.learning.memory import Episode
@@ -34,7 +34,7 @@ _HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2
 _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS, _NO_FOLD = 4, -1
 _FEWEST_STRETCHES = 4
-_LEAST_GAIN = 0.005  # in the chance that is given to the right category
+_LEAST_GAIN = 0.02  # in the chance that is given to the right category
 _FALSE_ALARMS = 0.2  # the share of held-out neutral readings that one branch may give an emotion
 _PLAINLY_CONFIDENT = 0.8
 
@@ -115,16 +115,15 @@ METHODS = {"full": full, "baseline": baseline_only, "plain": plain}
 
 
 def usual_in(model: PersonalModel, episodes: Sequence[Episode]) -> list[Episode]:
-    """The stretches that are neutral even to a sensitive model. The baseline has no say in that,
-    or it could follow a person into a lasting mood."""
-    found = _labelled(episodes, model, np.tile(SENSITIVITY / 2, (len(Condition), 1)))
+    """The neutral stretches. The baseline has no say in that, or it could follow a person into a
+    lasting mood."""
+    found = _labelled(episodes, model, Baseline().offsets)
     return [one.episode for one in found if one.category == NEUTRAL]
 
 
 def looks_usual(seen: Observations) -> bool:
     """The same for a whole photograph or clip."""
-    logits = seen.calibrated.mean(axis=1) + SENSITIVITY / 2
-    return bool(softmax(logits).mean(axis=0).argmax() == NEUTRAL)
+    return bool(softmax(seen.calibrated.mean(axis=1)).mean(axis=0).argmax() == NEUTRAL)
 
 
 def _labelled(

@@ -13,7 +13,7 @@ from affect_node.state.roster import Roster
 from affect_node.state.transaction import Transaction
 
 _COPIES = 800  # degraded ones, for all owners together: under a second
-_ROUNDS_BETWEEN_USUAL = 24  # a resident's usual readings are large, and change slowly
+_ROUNDS_BETWEEN_USUAL = 72  # a resident's usual readings are large, and change slowly
 _log = logging.getLogger(__name__)
 
 
