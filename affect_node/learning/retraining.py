@@ -34,7 +34,7 @@ _HARD = {Condition.SPEAKING: 3e-3, Condition.PROFILE: 3e-4, Condition.POOR: 3e-2
 _STRETCHES_A_CATEGORY, _READINGS_A_STRETCH = 40, 8  # in each condition
 _FOLDS, _NO_FOLD = 4, -1
 _FEWEST_STRETCHES = 4
-_LEAST_GAIN = 0.02  # in the chance that is given to the right category
+_LEAST_GAIN = 0.04  # of the chance that was given to wrong categories
 _FALSE_ALARMS = 0.2  # the share of held-out neutral readings that one branch may give an emotion
 _PLAINLY_CONFIDENT = 0.8
 
@@ -207,8 +207,7 @@ def _objection(trial: _Trial) -> str:
     labels, before, after = trial
     if not (calm := labels == NEUTRAL).any():
         return "too few neutral stretches were seen to check on"
-    gains = (after - before)[np.arange(len(labels)), labels]
-    if np.mean([gains[labels == one].mean() for one in np.unique(labels)]) < _LEAST_GAIN:
+    if _error(labels, after) > (1 - _LEAST_GAIN) * _error(labels, before):
         return "held-out stretches are read no better"
     alarms = [
         (one[calm, 1:].max(axis=1) > np.maximum(one[calm, NEUTRAL], LEAST_CONFIDENCE)).mean()
@@ -217,6 +216,11 @@ def _objection(trial: _Trial) -> str:
     if alarms[1] > max(alarms[0], _FALSE_ALARMS):
         return "too many held-out neutral faces would be given an emotion"
     return ""
+
+
+def _error(labels: np.ndarray, chances: np.ndarray) -> float:
+    """The chance that is given to wrong categories, with each label counting alike."""
+    return float(np.mean([1 - chances[labels == one, one].mean() for one in np.unique(labels)]))
 
 
 def _weights(model: PersonalModel, condition: Condition) -> np.ndarray:
