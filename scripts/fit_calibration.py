@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 import typer
@@ -40,8 +41,8 @@ SHIFTS = {
     "small": ("neutral",),
     "faint": ("neutral",),
 }
-DOUBTS = ("averted", "small", "faint")
-# These are not fitted. The factory model misreads most profiles, no picture tells a yawn from a
+DOUBTS = ("averted", "small", "faint", "burnt")
+# These overrule the fit. The factory model misreads most profiles, no picture tells a yawn from a
 # scream, and glare misleads far more on everyday portraits than on KDEF's.
 SET_DOUBTS = {"profile": 3.0, "gape": 1.0, "burnt": 3.0}
 # People at home are mostly calm, so a calm face that is misread costs more than another.
@@ -90,13 +91,15 @@ def gather(data: Path, kdef: Path) -> Iterator[Face]:
 def in_a_poor_picture(
     crop: np.ndarray, context: Context, rng: np.random.Generator
 ) -> tuple[np.ndarray, Context]:
-    """Far or dark, down to where nothing can be read."""
-    side = 2.0 * SIZE
-    if rng.random() < 0.5:
+    """Far, dark or overexposed, down to where nothing can be read."""
+    side, fault = 2.0 * SIZE, rng.integers(3)
+    if fault == 0:
         side = rng.uniform(12, 40)
         crop = degrade.shrunk(degrade.noisy(crop, 0.2, rng), round(0.8 * side))
-    else:
+    elif fault == 1:
         crop = degrade.noisy(crop / rng.uniform(3, 25), rng.uniform(0.02, 0.1), rng)
+    else:
+        crop = cv2.convertScaleAbs(crop, alpha=rng.uniform(200, 330) / np.median(crop))
     return crop, context.in_picture(crop, side)
 
 

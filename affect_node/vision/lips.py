@@ -7,15 +7,15 @@ from affect_node.vision.mesh import Mesh
 
 _SPEECH_SECONDS = 1.2  # within which the lips both part and close: a smile only parts them
 _MOVING_SECONDS = 0.4
-_HELD_SECONDS = 0.2  # for which the lips must be watched to be called still
-_PARTED, _SWING = 0.03, 0.04  # of the span of the eyes
+_HELD_SECONDS = 0.2  # for which an open mouth must be watched to be called still
+_PARTED, _OPEN, _SWING = 0.03, 0.065, 0.04  # of the span of the eyes
 _NOISE_PIXELS = 0.8
 _SAME_POSE_DEGREES = 20  # the mesh gives one mouth another gap from another side
 
 
 class LipActivity(NamedTuple):
     speaking: bool  # known only once the lips have closed again
-    may_speak: bool  # they speak, or their lips are parted and not held still
+    may_speak: bool  # they speak, or their lips are parted but not held open
 
 
 class _Sample(NamedTuple):
@@ -40,7 +40,8 @@ class Lips:
         speaking = min(_swings(samples)) > least and not any(one.gapes for one in samples)
         recent = [one for one in samples if now - one.time <= _MOVING_SECONDS]
         is_still = now - samples[0].time >= _HELD_SECONDS and max(_swings(recent)) <= least
-        return LipActivity(speaking, speaking or (latest.gap > _PARTED and not is_still))
+        is_held_open = is_still and latest.gap >= _OPEN
+        return LipActivity(speaking, speaking or (latest.gap > _PARTED and not is_held_open))
 
 
 def _swings(samples: list[_Sample]) -> tuple[float, float]:
