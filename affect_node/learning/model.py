@@ -16,7 +16,7 @@ from affect_node.learning.observations import COMPONENTS, Condition, Observation
 
 BRANCH_INPUTS = 1 + COMPONENTS
 _USUAL_A_CONDITION = 48
-_WEIGHT_STEP = 1 / 16  # moves a logit by about 0.02, and halves what a round writes
+_WEIGHT_STEP = 1 / 16  # moves a logit by about 0.02, and halves the stored branches
 
 
 @dataclass(frozen=True, eq=False)
